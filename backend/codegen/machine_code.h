@@ -1,0 +1,77 @@
+// A finished method: all that the code generator hands to the image. Offsets count from the method's first byte.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace aotc {
+
+class MethodDesc;
+class TypeDesc;
+struct Symbol;
+
+enum class RelocationKind : uint8_t {
+    Absolute64,     // target + addend
+    Relative32,     // target + addend - the field's own address
+    Call32,         // the same, in a call or a jump, so it may go through the PLT
+    GotRelative32,  // the same, of a word that holds the target's address
+    ThreadOffset32, // the TLS target's offset from the thread pointer, + addend
+};
+
+struct Relocation {
+    uint32_t offset;
+    RelocationKind kind;
+    const Symbol* target;
+    int64_t addend = 0;
+};
+
+// One change to the unwind state, which holds from `offset` on. Registers have their DWARF numbers.
+struct UnwindStep {
+    enum class Kind : uint8_t {
+        Cfa,      // the canonical frame address is `reg` + `value`
+        Saved,    // `reg` is saved at the canonical frame address + `value`
+        Restored, // `reg` holds the caller's value again
+        RememberState,
+        RestoreState,
+    };
+
+    uint32_t offset;
+    Kind kind;
+    uint8_t reg = 0;
+    int32_t value = 0;
+};
+
+// The main body or a funclet: each has an unwind entry of its own.
+struct CodePart {
+    enum class Kind : uint8_t { Body, Handler, Filter }; // the runtime's numbers
+
+    Kind kind;
+    uint32_t start;
+    uint32_t end;
+    std::vector<UnwindStep> unwind;
+};
+
+struct EhClause {
+    enum class Kind : uint8_t { Catch, Fault, Filter }; // the runtime's numbers
+
+    Kind kind;
+    uint32_t try_start;
+    uint32_t try_end;
+    uint32_t handler;
+    uint32_t filter = 0;
+    const TypeDesc* caught = nullptr;
+};
+
+struct MachineCode {
+    const MethodDesc* method = nullptr;
+    std::vector<uint8_t> bytes; // the parts in order, then the method's constants and jump tables
+    uint32_t alignment = 4;
+    std::vector<Relocation> relocations;
+    std::vector<CodePart> parts;   // the body first
+    std::vector<EhClause> clauses; // exactly the runtime's table, separators included
+    std::vector<uint8_t> gc_info;
+    bool called_from_native = false;
+    double heat = 0; // its share of all that training executed; hotter code is placed earlier
+};
+
+} // namespace aotc

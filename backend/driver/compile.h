@@ -1,0 +1,47 @@
+// The whole compiler in one call: assemblies in, a native object out.
+#pragma once
+
+#include "frontend/runtime/runtime.h"
+#include "opt/options.h"
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace aotc {
+
+struct CompileRequest {
+    std::string entry_assembly;
+    std::vector<std::string> references; // of those with one name, the first is used
+    TargetFacts target;
+    Knobs knobs;
+    CodeOptions code;
+    std::vector<std::string> profiles;
+    bool instrument = false;
+    std::string default_profile_path; // where an instrumented program writes when AOTC_PROFILE is not set
+    unsigned threads = 0;             // 0: all cores
+    std::string object_path;
+
+    // Both are called from one thread at a time. `total` is 0 while it is not known.
+    std::function<void(std::string_view stage, size_t done, size_t total)> on_progress;
+    std::function<void(std::string_view message)> on_warning;
+};
+
+struct CompileResult {
+    struct Stage {
+        std::string name;
+        double seconds;
+    };
+
+    std::vector<Stage> stages;
+    size_t methods_imported = 0;
+    size_t methods_compiled = 0;
+    size_t types_constructed = 0;
+    size_t code_bytes = 0;
+};
+
+// Throws InputError, whose message may list several errors, or CompilerBug.
+CompileResult compile(const CompileRequest& request);
+
+} // namespace aotc

@@ -1,0 +1,16 @@
+// Virtual dispatch as compiled code performs it: the type system's answer, plus the overrides that the compiler
+// supplies.
+#pragma once
+
+namespace aotc {
+
+class MethodDesc;
+class Runtime;
+class TypeDesc;
+
+// The method that a call of the class or interface method `called` runs on an object of exactly the type `receiver`.
+// Null if the receiver is not of `called`'s type. A re-abstracted or ambiguous slot gives a method that throws. If the
+// result's owner is a value type, it takes the address of the value rather than the box.
+const MethodDesc* dispatch_target(Runtime& runtime, const TypeDesc* receiver, const MethodDesc* called);
+
+} // namespace aotc

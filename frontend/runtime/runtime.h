@@ -1,0 +1,57 @@
+// The program as the pack's runtime will see it: its types, its symbols, its switches and the helpers that it calls.
+// One Runtime serves a whole build, from all threads.
+#pragma once
+
+#include "frontend/runtime/symbol.h"
+#include "frontend/runtime/target_facts.h"
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace aotc {
+
+class TypeSystem;
+
+enum class Helper : uint8_t {
+#define HELPER(name, type, method, parameters) name,
+#include "frontend/runtime/helpers.def"
+};
+
+// Runtime knobs by name. Those whose value is "true" or "false" are feature switches as well.
+using Knobs = std::map<std::string, std::string, std::less<>>;
+
+// A method that native code finds by name.
+struct Export {
+    std::string name;
+    const MethodDesc* method;
+};
+
+class Runtime {
+public:
+    Runtime(TypeSystem& types, TargetFacts target, Knobs knobs);
+    ~Runtime();
+
+    TypeSystem& types;
+    const TargetFacts target;
+    const Knobs knobs;
+    SymbolTable symbols;
+
+    const MethodDesc* helper(Helper which);
+    std::vector<const MethodDesc*> late_helpers();
+
+    // What the pack's native archives need from an executable: `__managed__Main` and CoreLib's callbacks.
+    std::vector<Export> exports();
+
+    // Whether code must test that the type's static constructor has run: it has one, and start-up does not run it.
+    bool has_lazy_class_constructor(const TypeDesc* type);
+    bool has_eager_class_constructor(const TypeDesc* type);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace aotc

@@ -1,0 +1,73 @@
+// Everything that code or data can take the address of. Symbols are interned, so they compare by pointer.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace aotc {
+
+class FieldDesc;
+class MethodDesc;
+class TypeDesc;
+
+enum class SymbolKind : uint8_t {
+    External,      // name: defined by the runtime or another native library
+    Method,        // method
+    UnboxingStub,  // method: takes a box where the method takes the address of the value
+    MethodTable,   // type: enough to name the type and test for it
+    Constructible, // type: the same address as its MethodTable, and says that objects may be made from it
+    RuntimeType,   // type: the frozen `typeof` object. Reflection may make objects of the type
+    StringLiteral, // text: a frozen string
+    Singleton,     // type: the one frozen instance, all zero, of a class without references
+    PlainStatics,  // type: its static area without references
+    ClassInitFlag, // type: the word just before that area; the static constructor's address until it has run, then 0
+    GcStatics,     // the cell that holds the object with all GC static areas of the program
+    ThreadStatics, // the TLS variable whose first word is the object with all thread static areas, or null
+    FieldData,     // field: the bytes at its RVA
+    MethodHandle,  // method: what a RuntimeMethodHandle points to
+    FieldHandle,   // field
+    PInvokeCell,   // method: the MethodFixupCell of a lazily bound P/Invoke
+    Counters,      // method: its profile counters
+    ProfileTable,  // describes all counters to the code that writes the profile
+};
+
+struct Symbol {
+    SymbolKind kind = SymbolKind::External;
+    const TypeDesc* type = nullptr;
+    const MethodDesc* method = nullptr;
+    const FieldDesc* field = nullptr;
+    std::string external_name;
+    std::u16string text;
+    uint64_t stable_hash = 0; // the same in every run: the key to sort by
+
+    [[nodiscard]] bool is_object() const {
+        return kind == SymbolKind::RuntimeType || kind == SymbolKind::StringLiteral || kind == SymbolKind::Singleton;
+    }
+    [[nodiscard]] bool is_method_table() const {
+        return kind == SymbolKind::MethodTable || kind == SymbolKind::Constructible;
+    }
+    // Readable, but not unique: overloads and types of different assemblies may share it.
+    [[nodiscard]] std::string name() const;
+};
+
+// Safe to use from any thread.
+class SymbolTable {
+public:
+    SymbolTable();
+    ~SymbolTable();
+
+    const Symbol* get(SymbolKind kind);
+    const Symbol* get(SymbolKind kind, const TypeDesc* type);
+    const Symbol* get(SymbolKind kind, const MethodDesc* method);
+    const Symbol* get(SymbolKind kind, const FieldDesc* field);
+    const Symbol* external(std::string_view name);
+    const Symbol* string_literal(std::u16string_view text);
+
+private:
+    struct Shards;
+    std::unique_ptr<Shards> shards_;
+};
+
+} // namespace aotc

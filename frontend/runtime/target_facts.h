@@ -1,0 +1,20 @@
+// What the front end and the optimizer may know about the machine. They ask for a fact, never for the target's name.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace aotc {
+
+struct TargetFacts {
+    std::string runtime_identifier = "linux-x64";
+    std::string cpu = "x86-64-v2";
+    uint32_t required_cpu_features = 1; // the runtime's mask, which it checks at start-up
+    uint32_t integer_results = 2;       // how many results a managed call can return in registers
+    uint32_t float_results = 2;
+};
+
+// Throws InputError for a target or CPU that aotc does not know. An empty `cpu` is the target's default.
+TargetFacts target_facts(const std::string& runtime_identifier, const std::string& cpu);
+
+} // namespace aotc

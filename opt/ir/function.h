@@ -1,0 +1,217 @@
+// A method in SSA form. Every value is a scalar: structs are scalars side by side, or bytes in a stack slot.
+//
+// Instructions and blocks are addressed by index, and a pass keeps its facts in side tables. A reference to an Inst, a
+// BlockData or an operand list stays good while more are added. Replacing a value forwards its id, and reading operands
+// follows the forwards, so no use lists are kept; `sweep` drops the remains at the end of a phase.
+//
+// Exceptions. A try region is entered only through its one EnterTry, and the edges to its handlers leave from there,
+// standing for every point of the region that can throw. So a handler sees the SSA values from before the try and no
+// others, and flow-graph algorithms need no special case. What the region changes for a handler goes through a stack
+// slot, which the handler loads. A try is left by any ordinary edge, and a catch by LeaveCatch; a `finally` is a fault
+// handler plus a copy on each normal path. Code that can throw must stay in its region.
+#pragma once
+
+#include "opt/ir/inst.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SmallVector.h>
+
+#include <memory>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+namespace aotc {
+
+class Runtime;
+
+struct Edge {
+    Block to;
+    float probability; // those of one block sum to 1
+};
+
+struct BlockData {
+    llvm::SmallVector<Value, 6> insts; // phis first, one terminator last
+    llvm::SmallVector<Edge, 2> successors;
+    llvm::SmallVector<Block, 2> predecessors; // in the order of the phis' operands
+    Region region = Region::None;
+    uint32_t il_offset = kNoIlOffset; // where it starts, if import made it for a block of the IL
+};
+
+enum class RegionKind : uint8_t { Body, Try, Catch, FilteredCatch, Filter, Fault };
+
+struct RegionData {
+    RegionKind kind = RegionKind::Body;
+    Region parent = Region::None; // a handler's is that of its try
+};
+
+struct GcWord {
+    uint32_t offset;
+    Type type; // Ref or ByRef
+};
+
+struct SlotData {
+    uint32_t size = 0;
+    uint32_t alignment = 1;
+    // The collector is told of these throughout the method, so the prologue clears them.
+    llvm::SmallVector<GcWord, 1> gc_words;
+    bool pins = false; // what it points to must not move: no store to it is ever dead
+};
+
+struct SwitchTable {
+    std::vector<uint32_t> cases; // for each value from 0, the index of a successor
+    uint32_t otherwise = 0;
+};
+
+// The compiled method itself (the first), or one inlined into `caller` at `il_offset`.
+struct InlineFrame {
+    const MethodDesc* method = nullptr;
+    uint32_t caller = 0;
+    uint32_t il_offset = kNoIlOffset;
+};
+
+// Facts about each value, block or slot of a function. It grows as ids beyond its end are written.
+template <typename Id, typename T> class SideTable {
+public:
+    explicit SideTable(size_t size = 0, T initial = T()) : items_(size, initial), initial_(std::move(initial)) {}
+
+    T& operator[](Id id) {
+        if (index_of(id) >= items_.size()) [[unlikely]]
+            items_.resize(index_of(id) + 1, initial_);
+        return items_[index_of(id)];
+    }
+    const T& operator[](Id id) const { return index_of(id) < items_.size() ? items_[index_of(id)] : initial_; }
+
+private:
+    llvm::SmallVector<T, 0> items_;
+    T initial_;
+};
+
+// An array that grows without moving its items.
+template <typename T, uint32_t kPageSize> class Pages {
+public:
+    T& operator[](uint32_t index) const { return pages_[index / kPageSize][index % kPageSize]; }
+    [[nodiscard]] uint32_t size() const { return size_; }
+
+    uint32_t add() {
+        if (size_ % kPageSize == 0) pages_.push_back(std::make_unique<T[]>(kPageSize));
+        return size_++;
+    }
+
+private:
+    llvm::SmallVector<std::unique_ptr<T[]>, 2> pages_;
+    uint32_t size_ = 0;
+};
+
+class Function {
+public:
+    // The function starts with an empty entry block. Both arguments are null only in tests.
+    Function(Runtime* runtime, const MethodDesc* method);
+
+    // A dense copy of the reachable blocks, in reverse post-order, and of only the slots and floating values they use.
+    [[nodiscard]] Function clone() const;
+
+    Runtime* runtime;
+    const MethodDesc* method;
+    llvm::SmallVector<Type, 8> parameters;
+    llvm::SmallVector<Type, 8> results;
+    bool called_from_native = false;
+    std::optional<double> profiled_calls; // how often training called it; absent without a profile
+    std::vector<SlotData> slots;
+    std::vector<SwitchTable> switch_tables;
+    llvm::SmallVector<RegionData, 1> regions;
+    llvm::SmallVector<InlineFrame, 1> frames;
+
+    // Values
+
+    Inst& operator[](Value value) { return values_[index_of(value)].inst; }
+    const Inst& operator[](Value value) const { return values_[index_of(value)].inst; }
+    [[nodiscard]] uint32_t value_limit() const { return values_.size(); }
+
+    [[nodiscard]] Value resolve(Value value) const {
+        while ((*this)[value].op == Op::Forward) value = values_[index_of(value)].operands[0];
+        return value;
+    }
+    llvm::MutableArrayRef<Value> operands(Value value) {
+        auto& list = values_[index_of(value)].operands;
+        if (has_forwards_)
+            for (Value& operand : list) operand = resolve(operand);
+        return list;
+    }
+    // The function must have been swept since its last `replace`.
+    [[nodiscard]] llvm::ArrayRef<Value> operands(Value value) const { return values_[index_of(value)].operands; }
+    [[nodiscard]] Value operand(Value value, size_t index) const {
+        return resolve(values_[index_of(value)].operands[index]);
+    }
+    void set_operands(Value value, llvm::ArrayRef<Value> operands);
+    void add_operand(Value value, Value operand) { values_[index_of(value)].operands.push_back(operand); }
+
+    // Makes a value and puts it in no block. Builder does both, and folds.
+    Value create(const Inst& inst, llvm::ArrayRef<Value> operands = {});
+    Value floating(const Inst& inst);
+    Value constant(Type type, int64_t bits);
+    Value float_constant(Type type, double value);
+    Value address(const Symbol* symbol, int64_t offset = 0);
+    Value slot_address(Slot slot, int32_t offset = 0);
+    Value add_phi(Block block, Type type); // without operands yet
+    [[nodiscard]] std::optional<int64_t> constant_bits(Value value) const {
+        return (*this)[value].op == Op::Const ? std::optional((*this)[value].number) : std::nullopt;
+    }
+
+    void replace(Value old, Value with);
+    void remove(Value value);
+    // Resolves every operand, and takes replaced and removed instructions out of their blocks.
+    void sweep();
+
+    // Blocks
+
+    static constexpr Block kEntry = Block(1); // has no predecessor
+
+    BlockData& operator[](Block block) { return blocks_[index_of(block)]; }
+    const BlockData& operator[](Block block) const { return blocks_[index_of(block)]; }
+    [[nodiscard]] uint32_t block_limit() const { return blocks_.size(); }
+    [[nodiscard]] Value terminator(Block block) const { return (*this)[block].insts.back(); }
+    // The phis at its start, without any that were replaced or removed.
+    [[nodiscard]] llvm::SmallVector<Value, 8> phis(Block block) const;
+    // The reachable blocks, each before its successors except along back edges.
+    [[nodiscard]] std::vector<Block> reverse_post_order() const;
+
+    Block add_block(Region region);
+    Slot add_slot(SlotData slot);
+    Region add_region(RegionKind kind, Region parent);
+    [[nodiscard]] bool is_within(Region inner, Region outer) const;
+
+    // Edges. Whoever adds a predecessor to a block with phis adds their operands too.
+
+    void add_edge(Block from, Block to, float probability = 1);
+    // Makes the edge to `old` lead to `to`, which is not yet a successor, and drops its operands from the phis of
+    // `old`.
+    void redirect_edge(Block from, Block old, Block to);
+    // Takes all the edges out of `from`, with their phi operands.
+    void remove_successors(Block from);
+    // Ends the block with a Jump to `kept`, one of its successors, in place of its terminator and other edges.
+    void keep_only_successor(Block from, Block kept);
+    // Hands the edges out of `from` over to `to`, which has none; phis keep their operands.
+    void move_successors(Block from, Block to);
+    // Puts a block that only jumps on an ordinary edge, and returns it.
+    Block split_edge(Block from, Block to);
+    // Empties the blocks that the entry does not reach. Returns whether there were any.
+    bool remove_unreachable_blocks();
+    [[nodiscard]] size_t predecessor_index(Block block, Block predecessor) const;
+
+private:
+    struct Node {
+        Inst inst;
+        llvm::SmallVector<Value, 2> operands;
+    };
+
+    void remove_predecessor(Block block, Block predecessor);
+
+    Pages<Node, 16> values_;
+    Pages<BlockData, 4> blocks_;
+    llvm::DenseMap<std::tuple<uint32_t, int64_t, const void*>, Value> floating_;
+    bool has_forwards_ = false;
+};
+
+} // namespace aotc

@@ -138,7 +138,8 @@ void Function::sweep() {
         auto& insts = blocks_[index].insts;
         llvm::erase_if(insts, [&](Value value) { return is_gone((*this)[value]); });
         if (has_forwards_)
-            for (const Value value : insts) operands(value);
+            for (const Value value : insts)
+                for (Value& operand : values_[index_of(value)].operands) operand = resolve(operand);
     }
     has_forwards_ = false;
 }

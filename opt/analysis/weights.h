@@ -1,0 +1,37 @@
+// How often each block runs, derived from the probabilities of the edges.
+#pragma once
+
+#include "opt/ir/function.h"
+
+namespace aotc {
+
+// Executions for each call of the method, so the call itself is 1. Weights are multiplied, divided and summed, but
+// never offset by a constant, and `exceeds` is their one comparison.
+class Weight {
+public:
+    constexpr Weight() = default;
+    constexpr explicit Weight(double per_call) : per_call_(per_call) {}
+
+    [[nodiscard]] constexpr double per_call() const { return per_call_; }
+    [[nodiscard]] constexpr bool exceeds(Weight other) const { return per_call_ > other.per_call_ * kTolerance; }
+    [[nodiscard]] constexpr bool is_cold() const { return Weight(kCold).exceeds(*this); }
+    // Orders as the weights do, but only their first few significant bits count: a key for sorting.
+    [[nodiscard]] uint32_t rank() const;
+
+    constexpr Weight& operator+=(Weight other) { return *this = *this + other; }
+    friend constexpr Weight operator+(Weight a, Weight b) { return Weight(a.per_call_ + b.per_call_); }
+    friend constexpr Weight operator*(Weight a, double factor) { return Weight(a.per_call_ * factor); }
+    friend constexpr double operator/(Weight a, Weight b) { return a.per_call_ / b.per_call_; }
+
+private:
+    static constexpr double kTolerance = 1.001;
+    static constexpr double kCold = 0.01;
+
+    double per_call_ = 0;
+};
+
+using BlockWeights = SideTable<Block, Weight>;
+
+BlockWeights block_weights(const Function& function);
+
+} // namespace aotc

@@ -1,0 +1,31 @@
+// The phases that need nothing but the function itself. Each returns whether it changed anything, and leaves the
+// function swept, without unreachable blocks, and with each block's probabilities summing to 1.
+#pragma once
+
+namespace aotc {
+
+class Function;
+
+// Splits stack slots whose address does not escape into scalars, and puts those in SSA form.
+bool promote_slots(Function& function);
+// Folds every instruction again, drops needless phis and decided branches, and merges and bypasses blocks.
+bool simplify(Function& function);
+// Removes instructions whose values and effects nothing needs.
+bool remove_dead_code(Function& function);
+
+// Shares equal computations, and removes loads, stores and guards that earlier ones make needless.
+bool number_values(Function& function);
+// Removes the guards and decides the tests whose outcome follows from dominating branches and from ranges.
+bool remove_checks(Function& function);
+// Sends an edge straight to where the next test is known to take it.
+bool thread_jumps(Function& function);
+// Moves a loop's test to its end, and a copy before it.
+bool invert_loops(Function& function);
+bool hoist_invariants(Function& function);
+// Turns small, unpredictable diamonds into Selects.
+bool form_selects(Function& function);
+
+// Guesses the probabilities of the edges of a function that has no profile.
+bool estimate_probabilities(Function& function);
+
+} // namespace aotc

@@ -1,0 +1,26 @@
+// The finished program as lowering and the image see it: what it needs, and where those things lie.
+#pragma once
+
+#include "frontend/runtime/runtime.h"
+#include "opt/program/dispatch_tables.h"
+#include "opt/program/reachable.h"
+#include "opt/program/static_block.h"
+
+#include <utility>
+
+namespace aotc {
+
+struct Program {
+    Program(Runtime& runtime, Reachable needed)
+        : runtime(runtime), reachable(std::move(needed)), dispatch(reachable, runtime.symbols),
+          gc_statics(reachable.with_gc_statics, StaticArea::Gc),
+          thread_statics(reachable.with_thread_statics, StaticArea::Thread) {}
+
+    Runtime& runtime;
+    const Reachable reachable;
+    const DispatchTables dispatch;
+    const StaticBlock gc_statics;
+    const StaticBlock thread_statics;
+};
+
+} // namespace aotc

@@ -1,0 +1,54 @@
+// What a program needs: the result of reachability. Unless it says otherwise, each list is sorted by stable hash.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+
+#include <vector>
+
+namespace aotc {
+
+class MethodDesc;
+class TypeDesc;
+struct Symbol;
+
+// What a virtual call runs on objects of exactly one type.
+struct Receiver {
+    const TypeDesc* type;
+    const MethodDesc* target;
+};
+
+// A class slot, an interface method or an instantiation of a generic virtual method that some code calls.
+struct CalledSlot {
+    const MethodDesc* slot;          // as slot_of() gives it
+    std::vector<Receiver> receivers; // every constructed type that answers it
+};
+
+struct Reachable {
+    // Those that have code: called, address-taken, in a vtable, finalizers, and the constructors listed below.
+    std::vector<const MethodDesc*> methods;
+    // Those of which objects may exist. Their base classes need not be among them.
+    std::vector<const TypeDesc*> constructed;
+    // Those whose MethodTable code may use, the constructed and the caught among them, with their generic arguments
+    // and elements.
+    std::vector<const TypeDesc*> types;
+    std::vector<const TypeDesc*> caught;
+    // All that the IR takes the address of. Lowering adds only symbols of what is listed here, native helpers, and the
+    // two static blocks.
+    std::vector<const Symbol*> symbols;
+    std::vector<CalledSlot> slots;
+
+    // Those whose static constructor has code, and whose ClassInitFlag starts as its address.
+    std::vector<const TypeDesc*> lazily_initialized;
+    std::vector<const MethodDesc*> eager_constructors;  // in the order in which start-up runs them
+    std::vector<const MethodDesc*> module_initializers; // likewise
+    std::vector<const TypeDesc*> with_gc_statics;
+    std::vector<const TypeDesc*> with_thread_statics;
+
+    [[nodiscard]] bool has_code(const MethodDesc* method) const;
+    [[nodiscard]] bool is_constructed(const TypeDesc* type) const;
+    [[nodiscard]] bool is_lazily_initialized(const TypeDesc* type) const;
+    // Of a call of `method`, which must be one that reachability saw.
+    [[nodiscard]] llvm::ArrayRef<Receiver> receivers(const MethodDesc* method) const;
+};
+
+} // namespace aotc

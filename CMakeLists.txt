@@ -1,11 +1,14 @@
 cmake_minimum_required(VERSION 3.25)
-project(aotc VERSION 0.1.0 LANGUAGES C CXX)
+project(aotc LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release)
+endif()
 
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 
@@ -31,7 +34,11 @@ endfunction()
 aotc_folder(frontend)
 aotc_folder(opt aotc_frontend)
 aotc_folder(backend aotc_opt)
-aotc_folder(link lldELF lldCOFF lldCommon z zstd)
+aotc_folder(link lldELF lldCommon z zstd)
+
+file(GLOB command_sources CONFIGURE_DEPENDS aotc/*.cpp)
+add_executable(aotc ${command_sources})
+target_link_libraries(aotc PRIVATE aotc_backend aotc_link)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS testsuite/unit/*.cpp)
 add_executable(unit_tests ${unit_tests})

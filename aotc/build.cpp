@@ -1,0 +1,165 @@
+#include "aotc/build.h"
+
+#include "aotc/cleanup.h"
+#include "aotc/knobs.h"
+#include "aotc/output_file.h"
+#include "aotc/progress.h"
+#include "aotc/references.h"
+#include "backend/driver/compile.h"
+#include "frontend/errors.h"
+#include "frontend/metadata/module.h"
+#include "link/linker.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <fstream>
+
+namespace aotc {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check_entry_assembly(const fs::path& path) {
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored) || llvm::is_contained({".csproj", ".fsproj", ".vbproj", ".cs"}, path.extension()))
+        throw InputError(path.string() + ": not an assembly\n  run `dotnet build`, and give aotc the .dll that it makes");
+    const metadata::Module module(path);
+    if (module.is_reference_assembly())
+        module.fail("a reference assembly, which has no code\n  give aotc the assembly from bin/, not the one from ref/");
+    if (!module.entry_point())
+        module.fail("the assembly has no entry point\n  give aotc the one with Main, built with <OutputType>Exe</OutputType>");
+}
+
+void check_readable_profile(const std::string& path) {
+    std::ifstream file(path);
+    file.peek();
+    if (file.fail())
+        throw InputError(path + ": cannot read the profile: " + std::generic_category().message(errno) +
+                         "\n  make one with --instrument, or use --train");
+}
+
+void check_not_overwritten(llvm::ArrayRef<std::string> inputs, const std::string& output) {
+    for (const std::string& input : inputs)
+        if (std::error_code ignored; fs::equivalent(input, output, ignored))
+            throw InputError(output + ": the output would replace an input of the build\n  give -o another name");
+}
+
+class Build {
+public:
+    explicit Build(const BuildOptions& options)
+        : options_(options), output_(options.output), progress_(options.code.dump_pattern.empty()) {}
+
+    void run() {
+        CompileRequest request = prepare();
+        if (!options_.training_runs.empty()) llvm::append_range(request.profiles, gather_profiles(request));
+        const CompileResult result = compile_object(request, "");
+        output_.publish(options_.kind == OutputKind::Object ? fs::path(request.object_path) : link_object(request, ""));
+
+        progress_.finish(llvm::formatv("{0}: {1:N} methods, {2:N} bytes", options_.output, result.methods_compiled,
+                                       fs::file_size(options_.output))
+                             .str());
+        if (options_.print_timings) print_timings(result);
+    }
+
+private:
+    // Finds everything that the build needs, so that what is missing is reported before the long part.
+    CompileRequest prepare() {
+        check_entry_assembly(options_.input);
+        for (const std::string& profile : options_.profiles) check_readable_profile(profile);
+        Knobs knobs = program_knobs(options_.input, options_.target, options_.code.level);
+        for (const auto& [name, value] : options_.features) knobs[name] = value;
+
+        const bool links = options_.kind == OutputKind::Executable || !options_.training_runs.empty();
+        link_options_ = {.pack = obtain_pack(),
+                         .c_library = links ? link::find_c_library() : link::CLibrary(),
+                         .server_gc = is_switched_on(knobs, "System.GC.Server"),
+                         .event_pipe = is_switched_on(knobs, "System.Diagnostics.Tracing.EventSource.IsSupported"),
+                         .keep_debug_sections = options_.keep_debug_sections,
+                         .threads = options_.threads};
+
+        CompileRequest request{
+            .entry_assembly = options_.input,
+            .references = find_references(options_.input, options_.references, link_options_.pack),
+            .target = options_.target,
+            .knobs = std::move(knobs),
+            .code = options_.code,
+            .profiles = options_.profiles,
+            .instrument = options_.instrument,
+            .default_profile_path = fs::absolute(options_.output + ".aprof").lexically_normal(),
+            .threads = options_.threads,
+            .object_path = scratch_.path() / "program.o",
+        };
+        check_not_overwritten(request.entry_assembly, options_.output);
+        check_not_overwritten(request.references, options_.output);
+        check_not_overwritten(request.profiles, options_.output);
+        return request;
+    }
+
+    link::Pack obtain_pack() {
+        const std::string& target = options_.target.runtime_identifier;
+        if (!options_.runtime_pack.empty()) return link::open_pack(options_.runtime_pack, target);
+        if (const std::optional<link::Pack> pack = link::find_pack(target)) return *pack;
+        progress_.note(llvm::formatv("Restoring {0} {1} into the NuGet cache; later builds will find it there.",
+                                     link::pack_name(target), link::kPackVersion)
+                           .str());
+        return link::restore_pack(target, scratch_.path());
+    }
+
+    std::vector<std::string> gather_profiles(CompileRequest request) {
+        request.instrument = true;
+        request.profiles.clear();
+        request.code.dump_pattern.clear();
+        compile_object(request, "instrumented: ");
+        // It runs from the output's folder, where the finished program will look for its files.
+        const fs::path program = output_.draft(link_object(request, "instrumented: "));
+
+        std::vector<std::string> profiles;
+        for (const auto& [index, run] : llvm::enumerate(options_.training_runs)) {
+            progress_.report("train", index + 1, options_.training_runs.size());
+            profiles.push_back(scratch_.path() / ("training-" + std::to_string(index) + ".aprof"));
+            train(program, run, profiles.back());
+        }
+        return profiles;
+    }
+
+    CompileResult compile_object(CompileRequest request, const std::string& stage_prefix) {
+        request.on_progress = [&](std::string_view stage, size_t done, size_t total) {
+            progress_.report(stage_prefix + std::string(stage), done, total);
+        };
+        request.on_warning = [&](std::string_view message) {
+            // A trained build compiles twice, and meets the same things.
+            if (warnings_.insert(message).second) progress_.note("warning: " + std::string(message));
+        };
+        return compile(request);
+    }
+
+    fs::path link_object(const CompileRequest& request, const std::string& stage_prefix) {
+        progress_.report(stage_prefix + "link");
+        fs::path executable = scratch_.path() / "program";
+        link::link_executable(request.object_path, executable, link_options_);
+        return executable;
+    }
+
+    void print_timings(const CompileResult& result) {
+        progress_.print_timings();
+        progress_.note(llvm::formatv("{0:N} methods imported, {1:N} compiled; {2:N} types; {3:N} bytes of code",
+                                     result.methods_imported, result.methods_compiled, result.types_constructed,
+                                     result.code_bytes)
+                           .str());
+    }
+
+    const BuildOptions& options_;
+    OutputFile output_;
+    ScratchFolder scratch_;
+    Progress progress_;
+    link::Options link_options_;
+    llvm::StringSet<> warnings_;
+};
+
+} // namespace
+
+void build(const BuildOptions& options) { Build(options).run(); }
+
+} // namespace aotc

@@ -1,0 +1,141 @@
+#include "aotc/knobs.h"
+
+#include "frontend/errors.h"
+
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include <algorithm>
+#include <array>
+
+namespace aotc {
+namespace {
+
+constexpr std::array kSwitchedOn = {
+    "Microsoft.Extensions.DependencyInjection.VerifyOpenGenericServiceTrimmability",
+};
+constexpr std::array kSwitchedOff = {
+    "System.ComponentModel.DefaultValueAttribute.IsSupported",
+    "System.ComponentModel.Design.IDesignerHost.IsSupported",
+    "System.ComponentModel.TypeConverter.EnableUnsafeBinaryFormatterInDesigntimeLicenseContextSerialization",
+    "System.ComponentModel.TypeDescriptor.IsComObjectDescriptorSupported",
+    "System.Data.DataSet.XmlSerializationIsSupported",
+    "System.Diagnostics.Debugger.IsSupported",
+    "System.Diagnostics.Tracing.EventSource.IsSupported",
+    "System.Linq.Expressions.CanEmitObjectArrayDelegate",
+    "System.Net.Security.UseManagedNtlm",
+    "System.Net.SocketsHttpHandler.Http3Support",
+    "System.Reflection.Metadata.MetadataUpdater.IsSupported",
+    "System.Resources.ResourceManager.AllowCustomResourceTypes",
+    "System.Resources.UseSystemResourceKeys",
+    "System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported",
+    "System.Runtime.InteropServices.BuiltInComInterop.IsSupported",
+    "System.Runtime.InteropServices.EnableConsumingManagedCodeFromNativeHosting",
+    "System.Runtime.InteropServices.EnableCppCLIHostActivation",
+    "System.Runtime.InteropServices.Marshalling.EnableGeneratedComInterfaceComImportInterop",
+    "System.Runtime.Serialization.EnableUnsafeBinaryFormatterSerialization",
+    "System.StartupHookProvider.IsSupported",
+    "System.Text.Encoding.EnableUnsafeUTF7Encoding",
+    "System.Text.Json.JsonSerializer.IsReflectionEnabledByDefault",
+    "System.Threading.Thread.EnableAutoreleasePool",
+};
+
+constexpr int kMaxJsonDepth = 200; // the parser recurses
+
+class RuntimeConfig {
+public:
+    explicit RuntimeConfig(std::string path) : path_(std::move(path)) {}
+
+    void overlay(Knobs& knobs) const {
+        const llvm::json::Value root = parse();
+        if (!root.getAsObject()) fail("it does not hold a JSON object");
+        const llvm::json::Object* options = section(*root.getAsObject(), "runtimeOptions");
+        const llvm::json::Object* properties = options ? section(*options, "configProperties") : nullptr;
+        if (!properties) return;
+        for (const auto& [name, value] : *properties) knobs[name.str()] = knob_text(value);
+    }
+
+private:
+    static std::string knob_text(const llvm::json::Value& value) {
+        const std::optional<llvm::StringRef> text = value.getAsString();
+        if (!text) return llvm::formatv("{0}", value);
+        const bool is_switch = text->equals_insensitive("true") || text->equals_insensitive("false");
+        return is_switch ? text->lower() : text->str();
+    }
+
+    const llvm::json::Object* section(const llvm::json::Object& parent, const std::string& name) const {
+        const llvm::json::Value* value = parent.get(name);
+        if (!value || value->getAsNull()) return nullptr;
+        if (!value->getAsObject()) fail(name + " is not an object");
+        return value->getAsObject();
+    }
+
+    llvm::json::Value parse() const {
+        const auto file = llvm::MemoryBuffer::getFile(path_);
+        if (!file) fail(file.getError().message());
+        llvm::StringRef text = (*file)->getBuffer();
+        text.consume_front("\xEF\xBB\xBF");
+        auto root = llvm::json::parse(without_comments(text.str()));
+        if (!root) fail("it is not valid UTF-8 JSON: " + llvm::toString(root.takeError()));
+        return std::move(*root);
+    }
+
+    // `dotnet` accepts comments. They become blanks, so that an error still names the right line and column.
+    std::string without_comments(std::string text) const {
+        int depth = 0;
+        bool in_string = false;
+        for (size_t i = 0; i < text.size(); ++i) {
+            const char c = text[i];
+            if (c == '"') {
+                in_string = !in_string;
+            } else if (in_string) {
+                if (c == '\\') ++i;
+            } else if (c == '/') {
+                const size_t end = comment_end(text, i);
+                std::replace_if(&text[i], &text[end], [](char old) { return old != '\n'; }, ' ');
+            } else {
+                depth += int(c == '{' || c == '[') - int(c == '}' || c == ']');
+                if (depth > kMaxJsonDepth) fail("it is nested too deeply");
+            }
+        }
+        return text;
+    }
+
+    // Returns `start` if no comment starts there.
+    size_t comment_end(std::string_view text, size_t start) const {
+        if (text.substr(start, 2) == "//") return std::min(text.find('\n', start), text.size());
+        if (text.substr(start, 2) != "/*") return start;
+        const size_t close = text.find("*/", start + 2);
+        if (close == std::string_view::npos) fail("a comment is not closed");
+        return close + 2;
+    }
+
+    [[noreturn]] void fail(const std::string& cause) const {
+        throw InputError(path_ + ": cannot read the runtime configuration: " + cause +
+                         "\n  correct the file, or have `dotnet build` write it again");
+    }
+
+    std::string path_;
+};
+
+} // namespace
+
+Knobs program_knobs(const std::filesystem::path& entry_assembly, const TargetFacts& target, OptLevel level) {
+    Knobs knobs;
+    for (const char* name : kSwitchedOn) knobs[name] = "true";
+    for (const char* name : kSwitchedOff) knobs[name] = "false";
+    knobs["System.Linq.Enumerable.IsSizeOptimized"] = level == OptLevel::Size ? "true" : "false";
+    knobs["RUNTIME_IDENTIFIER"] = target.runtime_identifier;
+
+    const auto config = std::filesystem::path(entry_assembly).replace_extension(".runtimeconfig.json");
+    if (std::error_code ignored; std::filesystem::exists(config, ignored)) RuntimeConfig(config).overlay(knobs);
+    return knobs;
+}
+
+bool is_switched_on(const Knobs& knobs, std::string_view name) {
+    const auto found = knobs.find(name);
+    return found != knobs.end() && found->second == "true";
+}
+
+} // namespace aotc

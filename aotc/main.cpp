@@ -1,0 +1,67 @@
+// Reads the command line, runs the chosen command and turns its outcome into an exit status.
+#include "aotc/build_command.h"
+#include "aotc/cleanup.h"
+#include "aotc/exit_status.h"
+#include "frontend/errors.h"
+#include "link/error.h"
+#include "link/pack.h"
+
+#include <CLI/CLI.hpp>
+#include <llvm/Support/raw_ostream.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace aotc {
+namespace {
+
+ExitStatus fail(ExitStatus status, std::string_view message) {
+    llvm::errs() << (status == ExitStatus::Bug ? "internal error: " : "error: ") << message << '\n';
+    if (status == ExitStatus::Bug) llvm::errs() << kBugAdvice;
+    return status;
+}
+
+ExitStatus dispatch(int argc, char** argv) {
+    CLI::App app("Compiles a .NET program and its profile into a native executable.", "aotc");
+    app.set_version_flag("--version", "aotc 0.1.0 (runtime pack " + std::string(link::kPackVersion) + ")");
+    add_build_command(app);
+    try {
+        app.parse(argc, argv);
+        if (app.get_subcommands().empty()) throw CLI::RequiredError("A command");
+        return ExitStatus::Done;
+    } catch (const CLI::Success& help_or_version) {
+        app.exit(help_or_version);
+        return ExitStatus::Done;
+    } catch (const CLI::ParseError& error) {
+        return fail(ExitStatus::WrongUsage, std::string(error.what()) + "\n  usage: aotc build INPUT -o OUT [options]"
+                                                                        "\n  `aotc build --help` lists the options");
+    }
+}
+
+ExitStatus run(int argc, char** argv) {
+    try {
+        return dispatch(argc, argv);
+    } catch (const InputError& error) {
+        return fail(ExitStatus::Failed, error.what());
+    } catch (const link::Error& error) {
+        return fail(ExitStatus::Failed, error.what());
+    } catch (const std::system_error& error) {
+        return fail(ExitStatus::Failed, error.what());
+    } catch (const std::bad_alloc&) {
+        return fail(ExitStatus::Failed, "out of memory\n  a lower -j needs less");
+    } catch (const std::exception& error) {
+        return fail(ExitStatus::Bug, error.what());
+    }
+}
+
+} // namespace
+} // namespace aotc
+
+int main(int argc, char** argv) {
+    aotc::clean_up_on_signals();
+    const aotc::ExitStatus status = aotc::run(argc, argv);
+    // Nothing is left that needs the static destructors, and LLVM has thousands.
+    llvm::outs().flush();
+    std::fflush(nullptr);
+    std::_Exit(int(status));
+}

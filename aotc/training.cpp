@@ -1,0 +1,88 @@
+#include "aotc/training.h"
+
+#include "aotc/cleanup.h"
+#include "frontend/errors.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/Program.h>
+
+#include <optional>
+
+#include <unistd.h>
+#include <wordexp.h>
+
+namespace aotc {
+namespace {
+
+constexpr llvm::StringLiteral kProfileSetting = "AOTC_PROFILE=";
+constexpr size_t kShownOutputBytes = 4000;
+
+// Returns how the program failed, if it did.
+std::optional<std::string> execute(const std::string& program, const TrainingRun& run, const std::string& profile,
+                                   const std::string& log) {
+    std::vector<llvm::StringRef> arguments = {program};
+    llvm::append_range(arguments, run.arguments);
+
+    const std::string profile_setting = kProfileSetting.str() + profile;
+    std::vector<llvm::StringRef> environment = {profile_setting};
+    for (char** setting = environ; *setting; ++setting)
+        if (!llvm::StringRef(*setting).starts_with(kProfileSetting)) environment.emplace_back(*setting);
+
+    // Piped input is passed on. At a terminal the program would wait behind a prompt that nobody sees.
+    std::optional<llvm::StringRef> input;
+    if (llvm::sys::Process::StandardInIsUserInput()) input = "/dev/null";
+
+    std::string error;
+    const auto child = llvm::sys::ExecuteNoWait(program, arguments, environment, {input, {log}, {log}}, 0, &error);
+    if (child.Pid == llvm::sys::ProcessInfo::InvalidPid) return "could not start: " + error;
+    const ChildGuard guard(child.Pid);
+    const int status = llvm::sys::Wait(child, std::nullopt, &error).ReturnCode;
+    if (status == 0) return std::nullopt;
+    return status > 0 ? "exited with status " + std::to_string(status) : "failed: " + error;
+}
+
+std::string quote_output(const std::string& log) {
+    const auto file = llvm::MemoryBuffer::getFile(log);
+    llvm::StringRef rest = file ? (*file)->getBuffer().rtrim() : "";
+    std::string quoted;
+    if (rest.size() > kShownOutputBytes) {
+        quoted = "  | ...\n";
+        rest = rest.take_back(kShownOutputBytes);
+    }
+    while (!rest.empty()) {
+        const auto [line, after] = rest.split('\n');
+        quoted += "  | " + line.str() + "\n";
+        rest = after;
+    }
+    return quoted;
+}
+
+} // namespace
+
+TrainingRun parse_training_run(const std::string& text) {
+    wordexp_t words = {};
+    switch (wordexp(text.c_str(), &words, WRDE_NOCMD)) {
+    case 0: break;
+    case WRDE_BADCHAR:
+    case WRDE_CMDSUB: throw std::invalid_argument("no shell runs these arguments, so quote any of |&;<>(){}`");
+    default: throw std::invalid_argument("a quote or a bracket is not closed");
+    }
+    TrainingRun run{.text = text, .arguments = {words.we_wordv, words.we_wordv + words.we_wordc}};
+    wordfree(&words);
+    return run;
+}
+
+void train(const std::filesystem::path& program, const TrainingRun& run, const std::filesystem::path& profile) {
+    const std::string log = std::filesystem::path(profile).replace_extension(".log");
+    std::optional<std::string> failure = execute(program, run, profile, log);
+    if (!failure && !std::filesystem::exists(profile)) failure = "ended without writing a profile";
+    if (!failure) return;
+    throw InputError(llvm::formatv("the training run with the arguments \"{0}\" {1}\n{2}"
+                                   "  give --train arguments with which the program ends normally, with status 0",
+                                   run.text, *failure, quote_output(log)));
+}
+
+} // namespace aotc

@@ -100,8 +100,6 @@ private:
 
     void read_streams();
     void read_table_stream(Bytes);
-    std::string_view string_cell(Table table, uint32_t row, unsigned column) const;
-    Bytes blob_cell(Table table, uint32_t row, unsigned column) const;
     AssemblyName assembly_name(Table, uint32_t row, unsigned version_column) const;
     RowRange list(Table owner, uint32_t row, unsigned column, Table members) const;
     uint32_t first_row_above(Table, unsigned column, uint32_t key) const;

@@ -23,8 +23,9 @@ public:
     uint64_t stable_hash() const { return hash_; }
     const TypeDesc* owner() const { return owner_; }
     std::string_view name() const { return name_; }
-    std::string full_name() const;      // "System.Collections.Generic.List<System.Int32>::Add(System.Int32)"
-    const Signature& signature() const; // with the generic arguments substituted
+    std::string full_name() const;              // "System.Collections.Generic.List<System.Int32>::Add(System.Int32)"
+    const Signature& signature() const;         // with the generic arguments substituted
+    bool has_signature(const Signature&) const; // false, not an error, if its own does not resolve
 
     // The MethodDef row. Synthetic and array methods have no token, and array methods no assembly.
     const Assembly* assembly() const { return owner_->assembly(); }
@@ -75,6 +76,7 @@ private:
 
     MethodDesc(const TypeDesc* owner, uint64_t hash);
     MethodDesc(const TypeDesc* owner, uint64_t hash, const MethodDesc& generic);
+    void load(metadata::Token);
 
     const TypeDesc* owner_;
     uint64_t hash_;

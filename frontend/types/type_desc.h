@@ -102,7 +102,7 @@ public:
 
     // Null for Object, interfaces, pointers and byrefs; System.Array for arrays.
     const TypeDesc* base() const;
-    // All of them, without repeats: the base's first, then each declared one after its own. T[] has those of Array<T>.
+    // All of them, without repeats: the base's first, then each declared one and its own. T[] has those of Array<T>.
     TypeList interfaces() const;
     llvm::SmallVector<const TypeDesc*, 4> declared_interfaces() const;
     // CoreLib's Array<T> for a T[] whose element can be a generic argument; otherwise null.
@@ -116,6 +116,7 @@ public:
     const FieldDesc* get_field(std::string_view name) const;
     const MethodDesc* find_method(std::string_view name, std::optional<unsigned> parameter_count = {}) const;
     const MethodDesc* get_method(std::string_view name, std::optional<unsigned> parameter_count = {}) const;
+    llvm::SmallVector<const MethodDesc*, 4> overloads(std::string_view name) const;
     // `signature` is uninstantiated: it says !0, not what !0 stands for here.
     const MethodDesc* find_method(std::string_view name, const Signature& signature) const;
     // This type's own copy of a member of its definition, or of another instantiation of it.
@@ -179,7 +180,7 @@ private:
     llvm::SmallVector<const TypeDesc*, 2> arguments_;
     std::unique_ptr<const Signature> signature_;
 
-    LazyPointer<TypeDesc> base_, underlying_, vector_, pointer_, byref_;
+    LazyPointer<TypeDesc> base_, underlying_, array_implementation_, vector_, pointer_, byref_;
     LazyPointer<MethodDesc> static_constructor_, finalizer_;
     Lazy<Members> members_;
     Lazy<std::vector<const TypeDesc*>> interfaces_;

@@ -1,0 +1,29 @@
+// What one type definition says about dispatch. It is an index by name: signatures are resolved only for the methods
+// that a query names, which is quicker, and lets a type be used although one of its methods needs a missing assembly.
+#pragma once
+
+#include "frontend/types/method_desc.h"
+
+namespace aotc {
+
+struct VirtualTable {
+    struct Method {
+        std::string_view name;
+        const MethodDesc* method = nullptr;
+        LazyPointer<MethodDesc> slot; // in terms of the definition's generic parameters
+    };
+
+    // A MethodImpl row.
+    struct ExplicitOverride {
+        std::string_view name; // of the declaration
+        metadata::Token declaration, body;
+    };
+
+    std::vector<Method> methods; // the virtual instance methods
+    std::vector<ExplicitOverride> overrides;
+};
+
+// That of the type's definition.
+const VirtualTable& virtual_table(const TypeDesc*);
+
+} // namespace aotc

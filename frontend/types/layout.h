@@ -1,6 +1,8 @@
 // Where fields lie, and where the collector finds references. Every target has 8-byte pointers.
 #pragma once
 
+#include "frontend/runtime/scalar.h"
+
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -8,8 +10,6 @@
 namespace aotc {
 
 class TypeDesc;
-
-inline constexpr uint32_t kPointerSize = 8;
 
 enum class GcKind : uint8_t { Object, ByRef };
 

@@ -207,6 +207,8 @@ private:
         // The JIT sizes such a struct to be copied in one piece, or in whole words if it has a scalar field.
         if (layout_.size <= kPointerSize)
             layout_.alignment = std::bit_ceil(layout_.size);
+        else if (holds_objects(layout_))
+            layout_.alignment = kPointerSize;
         else if (!llvm::all_of(fields_, [](const FieldDesc* field) { return is_compound(field->type()); }))
             layout_.alignment = std::max(layout_.alignment, kPointerSize);
         round_size();

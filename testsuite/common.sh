@@ -1,0 +1,123 @@
+# What `dev`, the test suites and the benchmark share: where things are, the .NET SDK, and a way to run test cases.
+# shellcheck shell=bash
+
+set -euo pipefail
+shopt -s inherit_errexit nullglob
+
+root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+# Results that follow from content alone are kept outside the checkout, for every clone to use.
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/aotc
+aotc=$(realpath -m "${AOTC:-$root/build/bin/aotc}")
+jobs=${JOBS:-$(nproc)}
+
+pack_version=$(sed -n 's/.*kPackVersion = "\(.*\)";/\1/p' "$root/link/pack.h")
+pack_package=Microsoft.NETCore.App.Runtime.NativeAOT.linux-x64
+export DOTNET_NOLOGO=1 DOTNET_CLI_TELEMETRY_OPTOUT=1
+
+die() {
+    printf '%s\n' "$@" >&2
+    exit 1
+}
+
+digest() { sha256sum | cut -c1-32; }
+
+# The .NET SDK
+
+conda_prefix=$cache/dotnet
+
+use_conda_dotnet() {
+    export DOTNET_ROOT=$conda_prefix/lib/dotnet PATH=$conda_prefix/lib/dotnet:$PATH
+}
+
+# Prints the newest .NET 10 SDK's folder, or nothing.
+sdk_folder() {
+    { dotnet --list-sdks 2>/dev/null || true; } | sed -n 's|^\(10\.[^ ]*\) \[\(.*\)\]$|\2/\1|p' | tail -1
+}
+
+if [[ -x $conda_prefix/lib/dotnet/dotnet && -z $(sdk_folder) ]]; then use_conda_dotnet; fi
+
+package_folder() { echo "${NUGET_PACKAGES:-$HOME/.nuget/packages}/${1,,}/$pack_version"; }
+
+# restore PACKAGE: puts the package, at the pack's version, in the NuGet cache.
+restore() {
+    [[ ! -f $(package_folder "$1")/.nupkg.metadata ]] || return 0
+    echo "Restoring $1 $pack_version"
+    mkdir -p "$cache/restore"
+    cat >"$cache/restore/restore.csproj" <<END
+<Project Sdk="Microsoft.NET.Sdk">
+  <PropertyGroup><TargetFramework>net10.0</TargetFramework></PropertyGroup>
+  <ItemGroup><PackageDownload Include="$1" Version="[$pack_version]"/></ItemGroup>
+</Project>
+END
+    dotnet restore "$cache/restore/restore.csproj" --verbosity quiet --disable-build-servers
+}
+
+# csc OUT.dll ARGUMENT...: compiles C# against the framework, and writes the configuration with which dotnet runs it.
+csc() {
+    local sdk frameworks references
+    sdk=$(sdk_folder)
+    [[ $sdk ]] || die "The .NET 10 SDK is missing: run ./dev setup"
+    frameworks=("$sdk"/../../packs/Microsoft.NETCore.App.Ref/10.*/ref/net10.0)
+    references=("${frameworks[-1]}"/*.dll)
+    dotnet "$sdk/Roslyn/bincore/csc.dll" -shared -keepalive:30 -nologo -noconfig -optimize+ -unsafe -nullable:enable \
+        -langversion:latest -deterministic -debug:portable -warn:0 "${references[@]/#/-r:}" -out:"$1" "${@:2}" >&2
+    cat >"${1%.dll}.runtimeconfig.json" <<END
+{"runtimeOptions": {
+  "framework": {"name": "Microsoft.NETCore.App", "version": "10.0.0"},
+  "configProperties": {"System.Globalization.Invariant": true, "System.Globalization.PredefinedCulturesOnly": true}
+}}
+END
+}
+
+# il_of FILE.cs: prints the path of the program's assembly, which is compiled once for each content of the file.
+il_of() {
+    local name folder
+    name=$(basename "$1" .cs)
+    folder=$cache/il/$name-$({ cat "$1" && sdk_folder && declare -f csc; } | digest)
+    mkdir -p "$folder"
+    (
+        flock 9
+        [[ -f $folder/complete ]] || { csc "$folder/$name.dll" "$1" 9>&- && touch "$folder/complete"; }
+    ) 9>"$folder/lock"
+    echo "$folder/$name.dll"
+}
+
+# Suites
+
+# tally PASSED FAILED: ends a suite. `dev test` adds up the lines in the file that TALLY names.
+tally() {
+    echo "$1 passed, $2 failed" | tee -a "${TALLY:-/dev/null}"
+    (($2 == 0))
+}
+
+# Runs one case in an empty folder of its own, which is kept if the case fails.
+report_case() {
+    local folder=$root/build/cases/$suite/${1//[\/:]/-} log status
+    rm -rf "$folder"
+    mkdir -p "$folder"
+    set +e
+    log=$(set -e && cd "$folder" && run_case "$1" 2>&1 </dev/null)
+    status=$?
+    set -e
+    if ((status == 0)); then
+        rm -rf "$folder"
+        echo "ok    $1"
+    else
+        printf 'FAIL  %s\n%s\n' "$1" "$(printf '%s\nfiles: %s' "$log" "$folder" | sed 's/^/      /')"
+    fi
+}
+
+# run_suite NAME [REGEX...]: runs, several at a time, the cases that match any REGEX. The calling script defines
+# `list_cases`, which prints one name a line, and `run_case NAME`, which fails at its first failing command.
+run_suite() {
+    local suite=$1 cases results passed
+    shift
+    if [[ ${1:-} == --case ]]; then
+        report_case "$2"
+        return
+    fi
+    cases=$(list_cases | grep -E "$(IFS='|' && echo "$*")") || die "No case of '$suite' matches: $*"
+    { results=$(xargs -d '\n' -n 1 -P "$jobs" "$0" --case <<<"$cases" | tee >(cat >&3)) || true; } 3>&1
+    passed=$(grep -c '^ok ' <<<"$results" || true)
+    tally "$passed" $(($(wc -l <<<"$cases") - passed))
+}

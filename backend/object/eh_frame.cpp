@@ -1,0 +1,123 @@
+#include "backend/object/eh_frame.h"
+
+#include "frontend/errors.h"
+
+#include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/Support/Endian.h>
+#include <llvm/Support/LEB128.h>
+
+namespace aotc {
+
+namespace {
+
+using namespace llvm::dwarf;
+
+constexpr uint8_t kStackPointer = 7;
+constexpr uint8_t kReturnAddress = 16;
+constexpr int32_t kSlotSize = 8;
+constexpr uint8_t kPointerEncoding = DW_EH_PE_pcrel | DW_EH_PE_sdata4;
+constexpr uint32_t kInlineOperandLimit = 64; // some opcodes carry six bits of operand
+
+void leb128(Chunk& out, uint32_t value) {
+    uint8_t buffer[5];
+    out.append({buffer, llvm::encodeULEB128(value, buffer)});
+}
+
+uint32_t open_record(Chunk& out) {
+    out.u32(0);
+    return out.size();
+}
+
+void close_record(Chunk& out, uint32_t start) {
+    static_assert(DW_CFA_nop == 0);
+    out.pad_to(4);
+    llvm::support::endian::write32le(&out.bytes[start - 4], out.size() - start);
+}
+
+// The rule for the canonical frame address, kept so that a step can say only what changes.
+struct CfaRule {
+    uint8_t reg = kStackPointer;
+    int32_t offset = kSlotSize;
+};
+
+void write_cie(Chunk& out) {
+    uint32_t start = open_record(out);
+    out.u32(0); // marks a CIE
+    out.u8(1);  // version
+    out.text({"zLR", 4});
+    out.u8(1);                 // code alignment
+    out.u8(-kSlotSize & 0x7F); // data alignment, a signed LEB128
+    out.u8(kReturnAddress);
+    out.append(std::array<uint8_t, 3>{2, kPointerEncoding, kPointerEncoding});
+    out.append(std::array<uint8_t, 5>{DW_CFA_def_cfa, kStackPointer, kSlotSize, DW_CFA_offset | kReturnAddress, 1});
+    close_record(out, start);
+}
+
+void advance(Chunk& out, uint32_t distance) {
+    if (distance == 0) return;
+    if (distance < kInlineOperandLimit) return out.u8(uint8_t(DW_CFA_advance_loc | distance));
+    unsigned width = distance <= UINT8_MAX ? 1 : distance <= UINT16_MAX ? 2 : 4;
+    out.u8(width == 1 ? DW_CFA_advance_loc1 : width == 2 ? DW_CFA_advance_loc2 : DW_CFA_advance_loc4);
+    out.integer(distance, width);
+}
+
+void change_cfa(Chunk& out, CfaRule from, CfaRule to) {
+    require(to.offset >= 0, "the frame address lies below its register");
+    bool new_register = to.reg != from.reg;
+    bool new_offset = to.offset != from.offset;
+    if (!new_register && !new_offset) return;
+    out.u8(!new_register ? DW_CFA_def_cfa_offset : !new_offset ? DW_CFA_def_cfa_register : DW_CFA_def_cfa);
+    if (new_register) leb128(out, to.reg);
+    if (new_offset) leb128(out, uint32_t(to.offset));
+}
+
+void write_steps(Chunk& out, const CodePart& part) {
+    uint32_t position = part.start;
+    std::vector<CfaRule> rules(1); // the remembered ones, then the current one
+    for (const UnwindStep& step : part.unwind) {
+        require(step.offset >= position && step.reg < kInlineOperandLimit, "a malformed unwind step");
+        advance(out, step.offset - position);
+        position = step.offset;
+        switch (step.kind) {
+        case UnwindStep::Kind::Cfa:
+            change_cfa(out, rules.back(), {step.reg, step.value});
+            rules.back() = {step.reg, step.value};
+            break;
+        case UnwindStep::Kind::Saved:
+            require(step.value < 0 && step.value % kSlotSize == 0, "a register is saved outside the frame's slots");
+            out.u8(DW_CFA_offset | step.reg);
+            leb128(out, uint32_t(step.value / -kSlotSize));
+            break;
+        case UnwindStep::Kind::Restored: out.u8(DW_CFA_restore | step.reg); break;
+        case UnwindStep::Kind::RememberState:
+            out.u8(DW_CFA_remember_state);
+            rules.push_back(rules.back());
+            break;
+        case UnwindStep::Kind::RestoreState:
+            require(rules.size() > 1, "an unwind state is restored that was not remembered");
+            out.u8(DW_CFA_restore_state);
+            rules.pop_back();
+            break;
+        }
+    }
+}
+
+} // namespace
+
+Chunk encode_eh_frame(ObjectFile& object) {
+    Chunk out;
+    write_cie(out);
+    for (const ObjectFile::Frame& frame : object.frames()) {
+        uint32_t start = open_record(out);
+        out.u32(start); // the distance back to the CIE
+        out.relative(object.label_at(frame.method + frame.part->start));
+        out.u32(frame.part->end - frame.part->start);
+        out.u8(4); // the size of the LSDA pointer
+        out.relative(object.label_at(frame.info));
+        write_steps(out, *frame.part);
+        close_record(out, start);
+    }
+    return out;
+}
+
+} // namespace aotc

@@ -1,0 +1,101 @@
+#include "backend/object/object_file.h"
+
+#include "frontend/errors.h"
+
+#include <llvm/Support/Endian.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <algorithm>
+
+namespace aotc {
+
+namespace {
+
+constexpr uint8_t kTrapInstruction = 0xCC;
+constexpr uint64_t kMaxSectionSize = INT32_MAX;
+
+} // namespace
+
+Label ObjectFile::new_label() {
+    targets_.emplace_back();
+    return Label(targets_.size() - 1);
+}
+
+Label ObjectFile::label_at(Place place) {
+    Label label = new_label();
+    bind(label, place);
+    return label;
+}
+
+Label ObjectFile::external(std::string_view name) {
+    auto [entry, is_new] = externals_.try_emplace(name);
+    if (is_new) {
+        entry->second = new_label();
+        targets_.back() = {.state = Target::State::External, .external_name = entry->first()};
+    }
+    return entry->second;
+}
+
+void ObjectFile::bind(Label label, Place place) {
+    Target& target = targets_[size_t(label)];
+    require(label != Label::None && target.state == Target::State::Unbound, "a label is bound twice");
+    target = {Target::State::Bound, place};
+}
+
+Place ObjectFile::reserve(Section section, uint32_t alignment, uint32_t size) {
+    SectionData& data = sections_[size_t(section)];
+    uint64_t start = llvm::alignTo(is_zeroed(section) ? data.zeroed_size : data.size(), alignment);
+    uint64_t end = start + size;
+    if (end > kMaxSectionSize) throw InputError("the program has more than 2 GB of code or static data");
+    data.alignment = std::max(data.alignment, alignment);
+    if (is_zeroed(section))
+        data.zeroed_size = uint32_t(end);
+    else
+        data.bytes.resize(end, is_code(section) ? kTrapInstruction : 0);
+    return {section, uint32_t(start)};
+}
+
+Place ObjectFile::add(Section section, uint32_t alignment, const Chunk& chunk) {
+    require(!is_zeroed(section), "a zeroed section cannot hold bytes");
+    Place place = reserve(section, alignment, chunk.size());
+    SectionData& data = sections_[size_t(section)];
+    std::ranges::copy(chunk.bytes, data.bytes.begin() + place.offset);
+    for (Fixup fixup : chunk.fixups) {
+        fixup.offset += place.offset;
+        data.fixups.push_back(fixup);
+    }
+    return place;
+}
+
+void ObjectFile::patch32(Place place, uint32_t value) {
+    llvm::support::endian::write32le(&sections_[size_t(place.section)].bytes[place.offset], value);
+}
+
+void ObjectFile::add_local_name(const std::string& text, Place place, uint32_t size) {
+    auto entry = name_uses_.try_emplace(text).first;
+    for (uint32_t& uses = entry->second; entry->second != 0;)
+        entry = name_uses_.try_emplace(text + '#' + std::to_string(++uses)).first;
+    entry->second = 1;
+    names_.push_back({entry->first(), place, size, false});
+}
+
+void ObjectFile::add_global_name(const std::string& text, Place place, uint32_t size) {
+    auto [entry, is_new] = name_uses_.try_emplace(text, 1);
+    if (!is_new) throw InputError("the program exports two things named '" + text + "'");
+    names_.push_back({entry->first(), place, size, true});
+}
+
+void ObjectFile::resolve_local_fixups() {
+    for (unsigned index = 0; index < kSectionCount; ++index) {
+        std::erase_if(sections_[index].fixups, [&](const Fixup& fixup) {
+            const Target& to = target(fixup.target);
+            require(to.state != Target::State::Unbound, "a label is used but never bound");
+            bool is_distance = fixup.kind == RelocationKind::Relative32 || fixup.kind == RelocationKind::Call32;
+            if (!is_distance || to.state != Target::State::Bound || to.place.section != Section(index)) return false;
+            patch32({Section(index), fixup.offset}, to.place.offset + uint32_t(fixup.addend) - fixup.offset);
+            return true;
+        });
+    }
+}
+
+} // namespace aotc

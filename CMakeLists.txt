@@ -11,6 +11,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+find_package(LibXml2 REQUIRED)
 
 add_library(aotc_base INTERFACE)
 target_include_directories(aotc_base INTERFACE ${PROJECT_SOURCE_DIR})
@@ -32,6 +33,7 @@ function(aotc_folder folder)
 endfunction()
 
 aotc_folder(frontend)
+target_link_libraries(aotc_frontend PRIVATE LibXml2::LibXml2)
 aotc_folder(opt aotc_frontend)
 aotc_folder(backend aotc_opt)
 aotc_folder(link lldELF lldCommon z zstd)

@@ -17,7 +17,7 @@ class TypeDesc;
 
 namespace il {
 
-struct Body;
+class Body;
 
 // The body to compile: a supplied or substituted one, else the method's own. Throws InputError if there is none.
 Body body_to_compile(Runtime& runtime, const MethodDesc* method);

@@ -7,13 +7,16 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace aotc {
 
+class Assembly;
 class TypeSystem;
+struct Substitutions;
 
 enum class Helper : uint8_t {
 #define HELPER(name, type, method, parameters) name,
@@ -44,6 +47,11 @@ public:
 
     // What the pack's native archives need from an executable: `__managed__Main` and CoreLib's callbacks.
     std::vector<Export> exports();
+    // The CoreLib method that is a RuntimeExport or an UnmanagedCallersOnly entry point of this name, or null.
+    const MethodDesc* find_export(std::string_view name);
+
+    std::optional<bool> feature_switch(std::string_view name) const;
+    const Substitutions& substitutions(const Assembly* assembly);
 
     // Whether code must test that the type's static constructor has run: it has one, and start-up does not run it.
     bool has_lazy_class_constructor(const TypeDesc* type);

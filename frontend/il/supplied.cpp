@@ -1,0 +1,91 @@
+// Chooses the body of a method. Substitutions come first, then the pack's intrinsics, then whatever the method's flags
+// and attributes ask for, and last its own IL.
+#include "frontend/il/supplied.h"
+
+#include "frontend/il/supplied/generators.h"
+
+namespace aotc::il {
+namespace {
+
+void emit_synthetic(Emitter& il) {
+    const MethodDesc* method = il.method();
+    switch (kind_of(method)) {
+    case Synthetic::Main: return emit_main(il);
+    case Synthetic::FieldHelper: return emit_field_helper(il);
+    case Synthetic::IsForeign: return emit_is_foreign(il);
+    case Synthetic::GetThunk: return emit_get_thunk(il);
+    case Synthetic::MulticastThunk: return emit_multicast_thunk(il);
+    case Synthetic::ClosedStaticThunk: return emit_static_thunk(il, StaticThunk::Closed);
+    case Synthetic::OpenStaticThunk: return emit_static_thunk(il, StaticThunk::Open);
+    case Synthetic::Reabstracted:
+        il.throw_new("System.EntryPointNotFoundException",
+                     "The most specific implementation of " + subject_of(method)->full_name() + " is abstract.");
+        return;
+    case Synthetic::Ambiguous:
+        il.throw_new("System.Runtime.AmbiguousImplementationException",
+                     "No implementation of " + subject_of(method)->full_name() + " is the most specific.");
+        return;
+    default: bug(method->full_name() + " stands for something that has no body");
+    }
+}
+
+// For a method without IL.
+void emit_external(Emitter& il, Runtime& runtime) {
+    const MethodDesc* method = il.method();
+    if (method->is_pinvoke()) return emit_pinvoke(il);
+    if (method->is_runtime_implemented() && method->owner()->is_delegate()) return emit_delegate_member(il);
+    if (emit_unsafe_accessor(il)) return;
+    if (call_target(runtime, method) == method && !native_import(runtime, method))
+        method->assembly()->module().fail(method->full_name() + " has no body, and is not a P/Invoke");
+    il.arguments_from(0).call(method).ret(); // the importer turns this call into the native one
+}
+
+// False if the method's own IL serves.
+bool emit_supplied(Emitter& il, Runtime& runtime) {
+    const MethodDesc* method = il.method();
+    if (method->is_synthetic())
+        emit_synthetic(il);
+    else if (emit_substituted(il, runtime) || emit_intrinsic(il))
+        return true;
+    else if (!method->has_il())
+        emit_external(il, runtime);
+    else if (method->is_synchronized())
+        emit_synchronized(il);
+    else
+        return false;
+    return true;
+}
+
+std::string_view exception_for(ResolveError::Cause cause) {
+    switch (cause) {
+    case ResolveError::Cause::MissingAssembly: return "System.IO.FileNotFoundException";
+    case ResolveError::Cause::MissingMethod: return "System.MissingMethodException";
+    case ResolveError::Cause::MissingField: return "System.MissingFieldException";
+    case ResolveError::Cause::MissingType:
+    case ResolveError::Cause::TooDeep: return "System.TypeLoadException";
+    }
+    bug("a ResolveError has no cause");
+}
+
+} // namespace
+
+Body body_to_compile(Runtime& runtime, const MethodDesc* method) {
+    require(method->array_method() == ArrayMethod::None, "the importer expands the methods of arrays");
+    if (kind_of(method) == Synthetic::AsWritten) return read_body(subject_of(method));
+    Emitter il(method);
+    return emit_supplied(il, runtime) ? std::move(il).finish() : read_body(method);
+}
+
+void emit_failure(Emitter& il, const ResolveError& error) { il.throw_new(exception_for(error.cause), error.what()); }
+
+Body failing_body(Runtime&, const MethodDesc* method, const ResolveError& error) {
+    Emitter il(method);
+    emit_failure(il, error);
+    return std::move(il).finish();
+}
+
+const MethodDesc* string_factory(Runtime&, const MethodDesc* constructor) {
+    return method_taking(constructor->owner(), "Ctor", constructor->signature().parameters);
+}
+
+} // namespace aotc::il

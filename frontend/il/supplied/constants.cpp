@@ -1,0 +1,167 @@
+// Methods and fields whose value is known before the program runs: what the target and the image settle, what the
+// assembly's substitutions dictate, and resource strings. The importer folds them, so that code behind a switch that is
+// off is never reached. It asks at every call site, so each answer starts with the cheapest way to say no.
+#include "frontend/il/reader.h"
+#include "frontend/il/supplied/generators.h"
+#include "frontend/runtime/resources.h"
+#include "frontend/runtime/substitutions.h"
+
+namespace aotc::il {
+namespace {
+
+struct Fact {
+    std::string_view name_space, type, method;
+    bool value;
+};
+
+// What the pack asks about the code and data that aotc generates. No class of hardware intrinsics is supported.
+constexpr Fact kFacts[] = {
+    {"Internal.Runtime", "MethodTable", "get_SupportsRelativePointers", true},
+    {"Internal.StackTraceMetadata", "StackTraceMetadata", "StackTraceHiddenMetadataPresent", true},
+    {"System.Numerics", "Vector", "get_IsHardwareAccelerated", false},
+    {"System.Runtime.Intrinsics", "Vector64", "get_IsHardwareAccelerated", false},
+    {"System.Runtime.Intrinsics", "Vector128", "get_IsHardwareAccelerated", false},
+    {"System.Runtime.Intrinsics", "Vector256", "get_IsHardwareAccelerated", false},
+    {"System.Runtime.Intrinsics", "Vector512", "get_IsHardwareAccelerated", false},
+};
+
+// Such as System.Runtime.Intrinsics.X86.Sse2, and the classes nested in it.
+bool is_instruction_set(const TypeDesc* type) {
+    if (type->assembly() != type->system().core_library()) return false;
+    while (type->enclosing_type()) type = type->enclosing_type();
+    return type->name_space().starts_with("System.Runtime.Intrinsics.");
+}
+
+std::optional<bool> fact_about(const MethodDesc* method) {
+    if (!method->is_static()) return {};
+    if (method->name() == "get_IsSupported" && is_instruction_set(method->owner())) return false;
+    for (const Fact& fact : kFacts)
+        if (method->name() == fact.method && method->owner()->is(fact.name_space, fact.type) && is_in_runtime(method))
+            return fact.value;
+    return {};
+}
+
+// The instructions before the final `ret`, if the method has exactly `count` of them.
+std::optional<llvm::SmallVector<Instruction, 2>> straight_code(const Body& body, unsigned count) {
+    llvm::SmallVector<Instruction, 2> instructions;
+    for (Reader reader(body); !reader.at_end() && instructions.size() <= count;) {
+        const Instruction instruction = reader.next();
+        if (instruction.opcode == Opcode::Ret && reader.at_end() && instructions.size() == count) return instructions;
+        instructions.push_back(instruction);
+    }
+    return {};
+}
+
+bool is_literal_false(const MethodDesc* method) {
+    if (code_size(method) != 2) return false;
+    const Instruction first = decode(read_body(method), 0);
+    return first.opcode == Opcode::LdcI4 && first.operand == 0;
+}
+
+std::optional<Stub> stub_of(Runtime& runtime, const MethodDesc* method) {
+    if (const std::optional<bool> fact = fact_about(method)) return Stub{Stub::Kind::Integer, *fact};
+    const auto& stubs = runtime.substitutions(method->assembly()).methods;
+    const auto found = stubs.find(method->token().row());
+    if (found == stubs.end()) return {};
+    // No switch turns on what the runtime lacks, such as dynamic code.
+    if (is_in_runtime(method) && is_literal_false(method)) return Stub{Stub::Kind::Integer, 0};
+    return found->second;
+}
+
+// Whether a call can go without skipping the owner's static constructor or the author's wish for a real call.
+bool may_skip_call(const MethodDesc* method) {
+    return !method->is_no_inlining() && !method->is_no_optimization() && !method->is_synchronized() &&
+           (method->owner()->is_before_field_init() || !method->owner()->static_constructor());
+}
+
+// Libraries also guard code by static methods that only return a constant, such as OperatingSystem.IsWindows, or that
+// pass on the value of a switch.
+std::optional<int64_t> result_within(Runtime& runtime, const MethodDesc* method, unsigned calls_left) {
+    constexpr uint32_t kLongestGuard = 6; // a `call` and a `ret`
+    if (!method->token() || method->is_virtual()) return {};
+    if (const std::optional<Stub> stub = stub_of(runtime, method))
+        return stub->kind == Stub::Kind::Integer ? std::optional(stub->value) : std::nullopt;
+
+    if (!method->is_static() || !method->has_il() || code_size(method) > kLongestGuard) return {};
+    const Signature& signature = method->signature();
+    if (signature.result->kind() != TypeKind::Boolean || !signature.parameters.empty()) return {};
+    // An intrinsic's constant may be a placeholder.
+    if (!may_skip_call(method) || method->has_attribute("System.Runtime.CompilerServices", "IntrinsicAttribute"))
+        return {};
+    const Body body = read_body(method);
+    const auto code = straight_code(body, 1);
+    if (!code) return {};
+    const Instruction& only = code->front();
+    if (only.opcode == Opcode::LdcI4) return uint8_t(only.operand);
+    // A method of the same assembly always resolves.
+    if (only.opcode == Opcode::Call && calls_left > 0 &&
+        metadata::Token(only.token()).table() == metadata::Table::MethodDef)
+        return result_within(runtime, body.method(only.token()), calls_left - 1);
+    return {};
+}
+
+void emit_stub(Emitter& il, const Stub& stub) {
+    const TypeDesc* result = il.method()->signature().result;
+    switch (stub.kind) {
+    case Stub::Kind::Integer:
+        (result->size() == sizeof(int64_t) ? il.int64(stub.value) : il.int32(int32_t(stub.value))).ret();
+        break;
+    case Stub::Kind::Default: (result->is_void() ? il : il.load(il.local(result))).ret(); break;
+    case Stub::Kind::Removed:
+        il.throw_new("System.NotSupportedException", il.method()->full_name() + " was removed by a feature switch.");
+        break;
+    }
+}
+
+// The key, if the body is `return GetResourceString("key")`.
+std::optional<std::u16string> resource_key(const MethodDesc* getter) {
+    const Body body = read_body(getter);
+    const auto code = straight_code(body, 2);
+    if (!code || code->front().opcode != Opcode::Ldstr || code->back().opcode != Opcode::Call) return {};
+    if (body.method(code->back().token())->name() != "GetResourceString") return {};
+    return body.string(code->front().token());
+}
+
+} // namespace
+
+std::optional<int64_t> known_result(Runtime& runtime, const MethodDesc* method) {
+    constexpr unsigned kLongestChain = 3;
+    return result_within(runtime, method, kLongestChain);
+}
+
+std::optional<int64_t> known_value(Runtime& runtime, const FieldDesc* field) {
+    if (!field->is_static()) return {};
+    const auto& values = runtime.substitutions(field->assembly()).fields;
+    const auto found = values.find(field->token().row());
+    return found == values.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<std::u16string> resource_string(Runtime& runtime, const MethodDesc* method) {
+    if (method->owner()->name() != "SR" || !method->name().starts_with("get_") || !method->is_static() ||
+        !method->has_il())
+        return {};
+    const Assembly* assembly = method->assembly();
+    const std::string name(assembly->name());
+    const std::optional<metadata::Bytes> table =
+        find_resource(assembly, assembly == runtime.types.core_library() ? name + ".Strings.resources"
+                                                                         : "FxResources." + name + ".SR.resources");
+    std::optional<std::u16string> key = table ? resource_key(method) : std::nullopt;
+    if (!key || runtime.feature_switch("System.Resources.UseSystemResourceKeys") == true) return key;
+    const std::optional<std::string_view> text = find_resource_string(assembly, *table, *key);
+    return text ? std::optional(to_utf16(*text)) : std::nullopt;
+}
+
+bool emit_substituted(Emitter& il, Runtime& runtime) {
+    const MethodDesc* method = il.method();
+    if (const std::optional<Stub> stub = stub_of(runtime, method))
+        emit_stub(il, *stub);
+    else if (std::optional<std::u16string> text = resource_string(runtime, method))
+        il.op(Opcode::Ldstr, std::move(*text)).ret();
+    else if (method->is_static() && is_instruction_set(method->owner()))
+        il.throw_new("System.PlatformNotSupportedException", "Operation is not supported on this platform.");
+    else
+        return false;
+    return true;
+}
+
+} // namespace aotc::il

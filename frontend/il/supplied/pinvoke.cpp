@@ -1,0 +1,114 @@
+// Calls between managed and native code. A RuntimeImport is a plain call of the runtime. A P/Invoke is a stub that
+// marshals around a native call: a direct one into the pack's archives, and otherwise one through an address that
+// CoreLib looks up at the first call, so that a library that is never called need not exist.
+#include "frontend/il/supplied/generators.h"
+#include "frontend/il/supplied/marshalling.h"
+#include "frontend/types/attributes.h"
+
+namespace aotc::il {
+namespace {
+
+constexpr std::string_view kInterop = "System.Runtime.InteropServices";
+
+constexpr std::string_view kLinkedLibraries[] = {
+    "*",
+    "QCall",
+    "libSystem.Native",
+    "libSystem.Globalization.Native",
+    "libSystem.IO.Compression.Native",
+    "libSystem.Net.Security.Native",
+    "libSystem.Security.Cryptography.Native.OpenSsl",
+};
+
+std::optional<std::string_view> runtime_import_name(const MethodDesc* method) {
+    if (!method->is_internal_call() || !method->token()) return {};
+    const std::optional<Attribute> import = find_attribute(method, "System.Runtime", "RuntimeImportAttribute");
+    if (!import || import->fixed.empty()) return {};
+    return import->fixed.back().text;
+}
+
+bool suppresses_transition(const MethodDesc* pinvoke) {
+    if (pinvoke->has_attribute(kInterop, "SuppressGCTransitionAttribute")) return true;
+    const std::optional<Attribute> convention = find_attribute(pinvoke, kInterop, "UnmanagedCallConvAttribute");
+    const AttributeValue* modifiers = convention ? convention->find_named("CallConvs") : nullptr;
+    return modifiers && llvm::any_of(modifiers->elements, [](const AttributeValue& modifier) {
+               return modifier.text.starts_with("System.Runtime.CompilerServices.CallConvSuppressGCTransition");
+           });
+}
+
+void check_supported(const MethodDesc* method) {
+    const char* problem = nullptr;
+    if (!method->is_static() || !method->pinvoke()) problem = " is not static, or names no library";
+    if (method->signature().convention == CallingConvention::VarArg) problem = " takes __arglist, which aotc lacks";
+    if (!(method->impl_flags() & metadata::impl_flags::kPreserveSig))
+        problem = " sets PreserveSig to false, which aotc lacks";
+    if (problem) method->assembly()->module().fail("the P/Invoke " + method->full_name() + problem);
+}
+
+Variable look_up_target(Emitter& il) {
+    const TypeDesc* helpers = core_type(il.types(), "Internal.Runtime.CompilerHelpers.InteropHelpers");
+    const MethodDesc* resolve = helpers->get_method("ResolvePInvoke", 1);
+    const Variable target = il.local(il.type(WellKnown::IntPtr));
+    il.call(synthesize(Synthetic::CellAccessor, il.method()->owner(), il.method()->name(),
+                       {.result = resolve->signature().parameters[0]}, il.method()));
+    il.call(resolve).store(target);
+    return target;
+}
+
+Signature as_unmanaged(Signature signature, const MethodDesc* pinvoke) {
+    signature.convention = CallingConvention::Unmanaged;
+    if (suppresses_transition(pinvoke))
+        signature.modifiers.push_back(
+            {.kind = CustomModifier::Kind::Optional,
+             .type = core_type(pinvoke->system(), "System.Runtime.CompilerServices.CallConvSuppressGCTransition")});
+    return signature;
+}
+
+} // namespace
+
+void emit_pinvoke(Emitter& il) {
+    const MethodDesc* method = il.method();
+    check_supported(method);
+    const metadata::ImplMapRow import = *method->pinvoke();
+    const TypeDesc* errors = import.flags & metadata::pinvoke_flags::kSetLastError
+                                 ? il.types().core_type(kInterop, "PInvokeMarshal")
+                                 : nullptr;
+
+    const auto target =
+        llvm::is_contained(kLinkedLibraries, import.library) ? std::nullopt : std::optional(look_up_target(il));
+    Marshaller marshaller(il);
+    if (errors) il.call(errors->get_method("ClearLastError"));
+    marshaller.push_arguments();
+    if (target)
+        il.load(*target).op(Opcode::Calli, as_unmanaged(marshaller.native_signature(), method));
+    else
+        il.call(synthesize(Synthetic::NativeCall, method->owner(), import.name, marshaller.native_signature(), method));
+    marshaller.save_result();
+    if (errors) il.call(errors->get_method("SaveLastError"));
+    marshaller.finish();
+}
+
+const MethodDesc* call_target(Runtime& runtime, const MethodDesc* method) {
+    const std::optional<std::string_view> name = runtime_import_name(method);
+    const MethodDesc* exported = name ? runtime.find_export(*name) : nullptr;
+    return exported ? exported : method;
+}
+
+std::optional<NativeImport> native_import(Runtime& runtime, const MethodDesc* method) {
+    if (kind_of(method) == Synthetic::NativeCall)
+        return NativeImport{std::string(method->name()), !suppresses_transition(subject_of(method))};
+    const std::optional<std::string_view> name = runtime_import_name(method);
+    if (!name || runtime.find_export(*name)) return {};
+    return NativeImport{std::string(*name)};
+}
+
+const MethodDesc* pinvoke_of_cell_accessor(const MethodDesc* method) {
+    return kind_of(method) == Synthetic::CellAccessor ? subject_of(method) : nullptr;
+}
+
+bool is_called_from_native(const MethodDesc* method) {
+    if (!method->token()) return kind_of(method) == Synthetic::Main;
+    return method->is_static() && method->has_attribute(kInterop, "UnmanagedCallersOnlyAttribute");
+}
+
+} // namespace aotc::il

@@ -1,0 +1,53 @@
+// The methods that no assembly declares, and that the compiler invents.
+#pragma once
+
+#include "frontend/types/type_system.h"
+
+namespace aotc::il {
+
+// A synthetic method's tag. Some have another method as their subject.
+enum class Synthetic : uint8_t {
+    None,
+    Main,
+    AsWritten,    // the IL of the subject, whose own body is a wrapper
+    Reabstracted, // throws in place of the subject, an interface method
+    Ambiguous,    // likewise
+    FieldHelper,
+    IsForeign,
+    GetThunk,
+    MulticastThunk,
+    ClosedStaticThunk,
+    OpenStaticThunk,
+    NativeCall,   // the native function behind the subject, a P/Invoke
+    CellAccessor, // gives the MethodFixupCell of the subject, a P/Invoke
+};
+
+inline Synthetic kind_of(const MethodDesc* method) { return Synthetic(method->synthetic().kind); }
+
+inline const MethodDesc* subject_of(const MethodDesc* method) {
+    return static_cast<const MethodDesc*>(method->synthetic().subject);
+}
+
+inline const MethodDesc* synthesize(Synthetic kind, const TypeDesc* owner, std::string_view name,
+                                    const Signature& signature, const MethodDesc* subject = nullptr,
+                                    uint16_t impl_flags = 0) {
+    return owner->system().synthetic_method(owner, name, signature, metadata::method_flags::kPrivate, uint8_t(kind),
+                                            subject, subject ? subject->stable_hash() : 0, impl_flags);
+}
+
+// A method with the owner, name and signature of its subject, `method`.
+inline const MethodDesc* stand_in(const MethodDesc* method, Synthetic kind) {
+    Signature signature = method->signature();
+    signature.generic_parameter_count = 0;
+    return synthesize(kind, method->owner(), method->name(), signature, method,
+                      method->impl_flags() & ~metadata::impl_flags::kSynchronized);
+}
+
+// `__managed__Main`. Throws InputError if the entry assembly has no entry point.
+const MethodDesc* managed_main(TypeSystem& types);
+
+// What overrides `inherited`, CoreLib's own method, for the type. That may be `inherited` itself.
+const MethodDesc* field_helper_override(const TypeDesc* type, const MethodDesc* inherited);
+const MethodDesc* get_thunk_override(const TypeDesc* delegate, const MethodDesc* inherited);
+
+} // namespace aotc::il

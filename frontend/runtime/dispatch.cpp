@@ -1,0 +1,34 @@
+// CoreLib declares two virtual methods that it expects the compiler to override: ValueType.__GetFieldHelper and
+// Delegate.GetThunk. Every other answer is the type system's.
+#include "frontend/runtime/dispatch.h"
+
+#include "frontend/il/supplied/synthetic.h"
+#include "frontend/runtime/runtime.h"
+#include "frontend/types/casting.h"
+#include "frontend/types/virtuals.h"
+
+namespace aotc {
+namespace {
+
+const MethodDesc* with_supplied_override(Runtime& runtime, const TypeDesc* receiver, const MethodDesc* target) {
+    if (target->assembly() != runtime.types.core_library()) return target;
+    if (target->name() == "__GetFieldHelper") return il::field_helper_override(receiver, target);
+    if (target->name() == "GetThunk" && receiver->is_delegate()) return il::get_thunk_override(receiver, target);
+    return target;
+}
+
+} // namespace
+
+const MethodDesc* dispatch_target(Runtime& runtime, const TypeDesc* receiver, const MethodDesc* called) {
+    if (!called->owner()->is_interface() && !can_cast(receiver, called->owner())) return nullptr;
+    const VirtualTarget target = resolve_virtual(receiver, called);
+    switch (target.status) {
+    case VirtualTarget::Status::Found: return with_supplied_override(runtime, receiver, target.method);
+    case VirtualTarget::Status::NotImplemented: return nullptr;
+    case VirtualTarget::Status::Reabstracted: return il::stand_in(called, il::Synthetic::Reabstracted);
+    case VirtualTarget::Status::Ambiguous: return il::stand_in(called, il::Synthetic::Ambiguous);
+    }
+    bug("virtual resolution gave no status");
+}
+
+} // namespace aotc

@@ -1,0 +1,139 @@
+// Finds the pack's helpers and exports, and keeps each assembly's substitutions. Everything is looked up on first use.
+#include "frontend/runtime/runtime.h"
+
+#include "frontend/il/supplied/synthetic.h"
+#include "frontend/runtime/substitutions.h"
+#include "frontend/types/attributes.h"
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <mutex>
+#include <shared_mutex>
+
+namespace aotc {
+namespace {
+
+struct HelperRow {
+    llvm::StringLiteral type, method;
+    unsigned parameter_count;
+    bool is_late;
+};
+
+constexpr HelperRow kHelpers[] = {
+#define HELPER(name, type, method, parameters) {type, method, parameters, false},
+#define LATE(name, type, method, parameters) {type, method, parameters, true},
+#include "frontend/runtime/helpers.def"
+};
+
+// The CoreLib exports that the pack's archives refer to. The others serve only CoreLib's own RuntimeImports.
+constexpr std::string_view kCallbacks[] = {
+    "InitializeModules",
+    "ProcessFinalizers",
+    "ThreadEntryPoint",
+    "RhpCalculateStackTraceWorker",
+    "GetRuntimeException",
+    "RuntimeFailFast",
+    "AppendExceptionStackFrame",
+    "GetSystemArrayEEType",
+    "OnFirstChanceException",
+    "OnUnhandledException",
+    "RhThrowEx",
+    "RhThrowHwEx",
+    "RhRethrow",
+    "RhExceptionHandling_FailedAllocation",
+    "RhpCidResolve",
+};
+
+using ExportTable = llvm::StringMap<const MethodDesc*>;
+
+ExportTable read_exports(const Assembly* assembly) {
+    const metadata::Module& module = assembly->module();
+    ExportTable exports;
+    for (uint32_t row : module.rows(metadata::Table::CustomAttribute)) {
+        const metadata::Token parent = module.custom_attribute(row).parent;
+        if (parent.table() != metadata::Table::MethodDef) continue;
+        const std::string_view name = module.attribute_name(row).name;
+        if (name != "RuntimeExportAttribute" && name != "UnmanagedCallersOnlyAttribute") continue;
+        const Attribute attribute = decode_attribute(assembly, row);
+        const AttributeValue* symbol =
+            attribute.fixed.empty() ? attribute.find_named("EntryPoint") : attribute.fixed.data();
+        if (symbol) exports[symbol->text] = assembly->resolve_method(parent);
+    }
+    return exports;
+}
+
+} // namespace
+
+struct Runtime::State {
+    std::array<LazyPointer<MethodDesc>, std::size(kHelpers)> helpers;
+    Lazy<ExportTable> exports;
+
+    std::shared_mutex substitutions_lock;
+    llvm::DenseMap<const Assembly*, std::unique_ptr<Substitutions>> substitutions;
+};
+
+Runtime::Runtime(TypeSystem& types, TargetFacts target, Knobs knobs)
+    : types(types), target(std::move(target)), knobs(std::move(knobs)), state_(std::make_unique<State>()) {}
+
+Runtime::~Runtime() = default;
+
+const MethodDesc* Runtime::helper(Helper which) {
+    return state_->helpers[size_t(which)].get([&] {
+        const HelperRow& row = kHelpers[size_t(which)];
+        const auto [name_space, name] = row.type.rsplit('.');
+        return types.core_type(name_space, name)->get_method(row.method, row.parameter_count);
+    });
+}
+
+std::vector<const MethodDesc*> Runtime::late_helpers() {
+    std::vector<const MethodDesc*> methods;
+    for (size_t index = 0; index < std::size(kHelpers); ++index)
+        if (kHelpers[index].is_late) methods.push_back(helper(Helper(index)));
+    return methods;
+}
+
+std::vector<Export> Runtime::exports() {
+    const MethodDesc* main = il::managed_main(types);
+    std::vector<Export> needed = {{std::string(main->name()), main}};
+    for (std::string_view name : kCallbacks) {
+        const MethodDesc* method = find_export(name);
+        if (!method)
+            types.core_library()->module().fail("does not export " + std::string(name) +
+                                                "; use the CoreLib of the NativeAOT runtime pack");
+        needed.push_back({std::string(name), method});
+    }
+    return needed;
+}
+
+const MethodDesc* Runtime::find_export(std::string_view name) {
+    return state_->exports.get([&] { return read_exports(types.core_library()); }).lookup(name);
+}
+
+std::optional<bool> Runtime::feature_switch(std::string_view name) const {
+    const auto found = knobs.find(name);
+    return found == knobs.end() ? std::nullopt : parse_boolean(found->second);
+}
+
+const Substitutions& Runtime::substitutions(const Assembly* assembly) {
+    {
+        const std::shared_lock reading(state_->substitutions_lock);
+        if (auto found = state_->substitutions.find(assembly); found != state_->substitutions.end())
+            return *found->second;
+    }
+    auto fresh = std::make_unique<Substitutions>(read_substitutions(*this, assembly));
+    const std::scoped_lock writing(state_->substitutions_lock);
+    return *state_->substitutions.try_emplace(assembly, std::move(fresh)).first->second;
+}
+
+// A module initializer is the static constructor of <Module>. Start-up runs it, but later than the eager ones.
+bool Runtime::has_lazy_class_constructor(const TypeDesc* type) {
+    return type->static_constructor() && type != type->assembly()->global_type() && !has_eager_class_constructor(type);
+}
+
+bool Runtime::has_eager_class_constructor(const TypeDesc* type) {
+    return type->assembly() == types.core_library() && type->static_constructor() &&
+           type->has_attribute("System.Runtime.CompilerServices", "EagerStaticClassConstructionAttribute");
+}
+
+} // namespace aotc

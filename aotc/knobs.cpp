@@ -7,38 +7,13 @@
 #include <llvm/Support/MemoryBuffer.h>
 
 #include <algorithm>
-#include <array>
 
 namespace aotc {
 namespace {
 
-constexpr std::array kSwitchedOn = {
-    "Microsoft.Extensions.DependencyInjection.VerifyOpenGenericServiceTrimmability",
-};
-constexpr std::array kSwitchedOff = {
-    "System.ComponentModel.DefaultValueAttribute.IsSupported",
-    "System.ComponentModel.Design.IDesignerHost.IsSupported",
-    "System.ComponentModel.TypeConverter.EnableUnsafeBinaryFormatterInDesigntimeLicenseContextSerialization",
-    "System.ComponentModel.TypeDescriptor.IsComObjectDescriptorSupported",
-    "System.Data.DataSet.XmlSerializationIsSupported",
-    "System.Diagnostics.Debugger.IsSupported",
-    "System.Diagnostics.Tracing.EventSource.IsSupported",
-    "System.Linq.Expressions.CanEmitObjectArrayDelegate",
-    "System.Net.Security.UseManagedNtlm",
-    "System.Net.SocketsHttpHandler.Http3Support",
-    "System.Reflection.Metadata.MetadataUpdater.IsSupported",
-    "System.Resources.ResourceManager.AllowCustomResourceTypes",
-    "System.Resources.UseSystemResourceKeys",
-    "System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported",
-    "System.Runtime.InteropServices.BuiltInComInterop.IsSupported",
-    "System.Runtime.InteropServices.EnableConsumingManagedCodeFromNativeHosting",
-    "System.Runtime.InteropServices.EnableCppCLIHostActivation",
-    "System.Runtime.InteropServices.Marshalling.EnableGeneratedComInterfaceComImportInterop",
-    "System.Runtime.Serialization.EnableUnsafeBinaryFormatterSerialization",
-    "System.StartupHookProvider.IsSupported",
-    "System.Text.Encoding.EnableUnsafeUTF7Encoding",
-    "System.Text.Json.JsonSerializer.IsReflectionEnabledByDefault",
-    "System.Threading.Thread.EnableAutoreleasePool",
+constexpr std::pair<const char*, const char*> kSdkSwitches[] = {
+#define SWITCH(name, value) {name, #value},
+#include "aotc/sdk_switches.def"
 };
 
 constexpr int kMaxJsonDepth = 200; // the parser recurses
@@ -122,9 +97,7 @@ private:
 } // namespace
 
 Knobs program_knobs(const std::filesystem::path& entry_assembly, const TargetFacts& target, OptLevel level) {
-    Knobs knobs;
-    for (const char* name : kSwitchedOn) knobs[name] = "true";
-    for (const char* name : kSwitchedOff) knobs[name] = "false";
+    Knobs knobs(std::begin(kSdkSwitches), std::end(kSdkSwitches));
     knobs["System.Linq.Enumerable.IsSizeOptimized"] = level == OptLevel::Size ? "true" : "false";
     knobs["RUNTIME_IDENTIFIER"] = target.runtime_identifier;
 

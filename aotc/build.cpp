@@ -21,15 +21,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
+metadata::Module open_entry_assembly(const fs::path& path) {
+    try {
+        return metadata::Module(path);
+    } catch (const InputError& error) {
+        throw InputError(
+            std::string(error.what()) +
+            "\n  give aotc the program's .dll from `dotnet build`; if this is that file, build or copy it again");
+    }
+}
+
 void check_entry_assembly(const fs::path& path) {
     std::error_code ignored;
-    if (fs::is_directory(path, ignored) || llvm::is_contained({".csproj", ".fsproj", ".vbproj", ".cs"}, path.extension()))
-        throw InputError(path.string() + ": not an assembly\n  run `dotnet build`, and give aotc the .dll that it makes");
-    const metadata::Module module(path);
+    if (fs::is_directory(path, ignored) ||
+        llvm::is_contained({".csproj", ".fsproj", ".vbproj", ".cs"}, path.extension()))
+        throw InputError(path.string() +
+                         ": not an assembly\n  run `dotnet build`, and give aotc the .dll that it makes");
+    const metadata::Module module = open_entry_assembly(path);
     if (module.is_reference_assembly())
-        module.fail("a reference assembly, which has no code\n  give aotc the assembly from bin/, not the one from ref/");
+        module.fail(
+            "a reference assembly, which has no code\n  give aotc the assembly from bin/, not the one from ref/");
     if (!module.entry_point())
-        module.fail("the assembly has no entry point\n  give aotc the one with Main, built with <OutputType>Exe</OutputType>");
+        module.fail(
+            "the assembly has no entry point\n  give aotc the one with Main, built with <OutputType>Exe</OutputType>");
 }
 
 void check_readable_profile(const std::string& path) {

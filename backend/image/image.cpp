@@ -1,0 +1,70 @@
+// The roots are the exports and the start-up tables. Defining a symbol wants others, until none is left; what must
+// know the whole set (the order of the code, the reflection maps, the module header) is written after that.
+#include "backend/image/image.h"
+
+#include "backend/image/frozen_objects.h"
+#include "backend/image/managed_code.h"
+#include "backend/image/method_table.h"
+#include "backend/image/pinvoke_cell.h"
+#include "backend/image/reflection.h"
+#include "backend/image/startup_tables.h"
+#include "backend/image/statics.h"
+#include "backend/object/elf_writer.h"
+
+namespace aotc {
+
+namespace {
+
+void define(ImageBuilder& image, const Symbol* symbol) {
+    switch (symbol->kind) {
+    case SymbolKind::Method: return keep_method(image, symbol->method);
+    case SymbolKind::UnboxingStub: return define_unboxing_stub(image, symbol);
+    case SymbolKind::MethodTable: define_method_table(image, symbol); return keep_for_reflection(image, symbol->type);
+    case SymbolKind::RuntimeType: return define_runtime_type(image, symbol);
+    case SymbolKind::StringLiteral: return define_string_literal(image, symbol);
+    case SymbolKind::Singleton: return define_singleton(image, symbol);
+    case SymbolKind::PlainStatics:
+    case SymbolKind::ClassInitFlag: return define_plain_statics(image, symbol->type);
+    case SymbolKind::GcStatics: return define_gc_statics(image, symbol);
+    case SymbolKind::ThreadStatics: return define_thread_statics(image, symbol);
+    case SymbolKind::FieldData: return define_field_data(image, symbol);
+    case SymbolKind::MethodHandle: return define_method_handle(image, symbol);
+    case SymbolKind::FieldHandle: return define_field_handle(image, symbol);
+    case SymbolKind::PInvokeCell: return define_pinvoke_cell(image, symbol);
+    default: bug("the image cannot define " + symbol->name());
+    }
+}
+
+void name_exports(ImageBuilder& image, std::span<const Export> exports) {
+    for (const Export& exported : exports) {
+        Place place = image.object.target(image.address(SymbolKind::Method, exported.method)).place;
+        // Without a size, debuggers and profilers prefer the method's own name.
+        image.object.add_global_name(exported.name, place, 0);
+    }
+}
+
+} // namespace
+
+ImageSummary write_image(const Program& program, std::span<const MachineCode> code, const std::string& object_path) {
+    ImageBuilder image(program, code);
+    std::vector<Export> exports = image.runtime.exports();
+    for (const Export& exported : exports) image.address(SymbolKind::Method, exported.method);
+    add_initializer_lists(image);
+    while (const Symbol* symbol = image.next_wanted()) define(image, symbol);
+
+    place_methods(image);
+    name_exports(image, exports);
+    add_runtime_type_cells(image);
+    add_frozen_segment(image);
+    size_t metadata_bytes = add_reflection_data(image);
+    add_configuration(image);
+    add_module_header(image);
+    write_elf(image.object, object_path);
+
+    return {.methods = image.methods.size(),
+            .method_tables = image.types.size(),
+            .code_bytes = image.object.section(Section::ManagedCode).size(),
+            .metadata_bytes = metadata_bytes};
+}
+
+} // namespace aotc

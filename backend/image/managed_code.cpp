@@ -1,0 +1,88 @@
+#include "backend/image/managed_code.h"
+
+#include "backend/image/native_format.h"
+
+#include <llvm/Support/MathExtras.h>
+
+#include <algorithm>
+
+namespace aotc {
+
+namespace {
+
+using native_format::put_unsigned;
+
+constexpr uint32_t kCodeAlignment = 4; // bit 1 of a code address marks a fat function pointer
+constexpr uint8_t kHasClauses = 0x04;
+constexpr uint8_t kCalledFromNative = 0x08;
+
+// `add rdi, 8` and the opcode of `jmp`. RhGetCodeTarget knows a stub by exactly these bytes.
+constexpr uint8_t kUnboxingStub[] = {0x48, 0x83, 0xC7, 0x08, 0xE9};
+
+Label add_clauses(ImageBuilder& image, std::span<const EhClause> clauses) {
+    Chunk table;
+    put_unsigned(table, clauses.size());
+    for (const EhClause& clause : clauses) {
+        put_unsigned(table, clause.try_start);
+        put_unsigned(table, (clause.try_end - clause.try_start) << 2 | uint32_t(clause.kind));
+        put_unsigned(table, clause.handler);
+        if (clause.kind == EhClause::Kind::Catch) table.relative(image.method_table(clause.caught));
+        if (clause.kind == EhClause::Kind::Filter) put_unsigned(table, clause.filter);
+    }
+    return image.object.label_at(image.object.add(Section::CodeInfo, 1, table));
+}
+
+void add_frames(ImageBuilder& image, const MachineCode& code, Place start) {
+    ObjectFile& object = image.object;
+    Chunk body;
+    body.u8((code.clauses.empty() ? 0 : kHasClauses) | (code.called_from_native ? kCalledFromNative : 0));
+    if (!code.clauses.empty()) body.relative(add_clauses(image, code.clauses));
+    body.append(code.gc_info);
+    Place body_info = object.add(Section::CodeInfo, 1, body);
+    object.add_frame(start, code.parts.front(), body_info);
+
+    for (const CodePart& part : llvm::drop_begin(code.parts)) {
+        Chunk funclet;
+        funclet.u8(uint8_t(part.kind));
+        funclet.relative(object.label_at(body_info));
+        funclet.u32(part.start);
+        object.add_frame(start, part, object.add(Section::CodeInfo, 1, funclet));
+    }
+}
+
+void place_method(ImageBuilder& image, const MachineCode& code) {
+    require(!code.parts.empty() && code.parts.front().start == 0, "a method does not start with its body");
+    Chunk chunk{.bytes = code.bytes};
+    chunk.fixups.reserve(code.relocations.size());
+    for (const Relocation& relocation : code.relocations) {
+        require(llvm::isInt<32>(relocation.addend), "a relocation reaches beyond the image");
+        chunk.fixups.push_back(
+            {relocation.offset, image.address(relocation.target), int32_t(relocation.addend), relocation.kind});
+    }
+    Place start = image.object.add(Section::ManagedCode, std::max(code.alignment, kCodeAlignment), chunk);
+    image.define(image.runtime.symbols.get(SymbolKind::Method, code.method), start, chunk.size());
+    add_frames(image, code, start);
+}
+
+} // namespace
+
+void keep_method(ImageBuilder& image, const MethodDesc* method) {
+    const MachineCode& code = image.code_of(method);
+    image.methods.push_back({&code, image.address(SymbolKind::Method, method)});
+    for (const Relocation& relocation : code.relocations) image.address(relocation.target);
+    for (const EhClause& clause : code.clauses) image.method_table(clause.caught);
+}
+
+void place_methods(ImageBuilder& image) {
+    std::ranges::sort(image.methods, {}, [](const auto& kept) { return std::pair(-kept.code->heat, kept.start); });
+    for (const ImageBuilder::KeptMethod& kept : image.methods) place_method(image, *kept.code);
+}
+
+void define_unboxing_stub(ImageBuilder& image, const Symbol* stub) {
+    Chunk chunk;
+    chunk.append(kUnboxingStub);
+    chunk.relative(image.address(SymbolKind::Method, stub->method), -4); // a jump counts from its end
+    image.define(stub, Section::UnboxingStubs, kCodeAlignment, chunk);
+}
+
+} // namespace aotc

@@ -1,0 +1,46 @@
+// A method's own side of a call: how its arguments arrive, where they and its locals live, and how it returns.
+#pragma once
+
+#include "frontend/il/body.h"
+#include "opt/import/emitter.h"
+
+namespace aotc::import {
+
+class Frame {
+  public:
+    // Gives the function its parameters and results.
+    explicit Frame(Emitter& e);
+
+    [[nodiscard]] size_t argument_count() const { return arguments_.size(); }
+    [[nodiscard]] bool has_result() const { return !shape_.result.type->is_void(); }
+
+    struct Variable {
+        const TypeDesc* type = nullptr;
+        Location home;
+    };
+
+    // Moves an argument to memory, so that it can be changed. Only in the entry block.
+    void give_home(uint32_t argument);
+    Operand load_argument(uint32_t index, bool borrow = false);
+    Operands load_arguments();
+    const Variable& argument(uint32_t index) const;
+    const Variable& local(const il::Body& body, uint32_t index);
+
+    // `result` is ignored if the method has none.
+    void leave(const Operand& result);
+
+  private:
+    struct Argument : Variable {
+        Operand value; // unless it has a home
+    };
+
+    void check_argument(uint32_t index) const;
+
+    Emitter& e_;
+    CallShape shape_;
+    Value result_buffer_ = Value::None;
+    llvm::SmallVector<Argument, 4> arguments_;
+    llvm::SmallVector<Variable, 8> locals_;
+};
+
+} // namespace aotc::import

@@ -36,8 +36,7 @@ bool add_words(const TypeDesc* type, uint32_t start, Pieces& pieces) {
 
 // Not so for a union, a fixed buffer or an inline array.
 bool is_just_its_fields(const TypeDesc* type) {
-    using namespace metadata::type_flags;
-    if ((type->flags() & kLayoutMask) == kExplicitLayout) return false;
+    if (type->flags() & metadata::type_flags::kExplicitLayout) return false;
     uint32_t end = 1;
     for (const FieldDesc* field : type->fields())
         if (!field->is_static()) end = std::max(end, field->offset() + field->type()->size());
@@ -160,7 +159,8 @@ CallShape managed_shape(const MethodDesc* method, const TargetFacts& target) {
     const Signature& signature = method->signature();
     const TypeDesc* owner = method->owner();
     const TypeDesc* this_type = nullptr;
-    if (signature.has_this && !signature.explicit_this) this_type = owner->is_value_type() ? owner->byref_type() : owner;
+    if (signature.has_this && !signature.explicit_this)
+        this_type = owner->is_value_type() ? owner->byref_type() : owner;
     return managed_shape(signature, this_type, target);
 }
 

@@ -45,7 +45,8 @@ Outline::Outline(const il::Body& body)
         if (clause.kind == ClauseKind::Filter) add_branch(0, clause.filter_begin);
     }
     starts_instruction.set(body.code().size());
-    if (starts_block.test(starts_instruction)) invalid_il("a branch or a clause points into the middle of an instruction");
+    if (starts_block.test(starts_instruction))
+        invalid_il("a branch or a clause points into the middle of an instruction");
 }
 
 Flow::Flow(Emitter& e, const il::Body& body, const Outline& outline, Stack& stack, Widenings& widenings)
@@ -67,9 +68,9 @@ void Flow::group_clauses() {
         }
         tries_[entry->second].clauses.push_back(&clause);
     }
-    std::ranges::reverse(tries_);
-    std::ranges::stable_sort(tries_, [](const Try& a, const Try& b) {
-        return a.begin != b.begin ? a.begin < b.begin : a.end > b.end;
+    // Of two with one range, the later in the table is the outer.
+    std::ranges::sort(tries_, [](const Try& a, const Try& b) {
+        return std::tie(a.begin, b.end, b.clauses[0]) < std::tie(b.begin, a.end, a.clauses[0]);
     });
 }
 
@@ -129,7 +130,8 @@ std::optional<uint32_t> Flow::next_block() {
         e_.block = arrival.block;
         e_.il_offset = offset;
         stack_.assign(arrival.stack.begin(), arrival.stack.end());
-        for (const auto [depth, home] : llvm::enumerate(arrival.homes)) stack_[depth] = e_.load_value(stack_[depth].type, home);
+        for (const auto [depth, home] : llvm::enumerate(arrival.homes))
+            stack_[depth] = e_.load_value(stack_[depth].type, home);
 
         if (const Try* protection = try_starting_at(*scope, offset)) {
             enter_try(*protection);
@@ -186,7 +188,8 @@ void Flow::add_handler(Block from, RegionKind kind, const il::ExceptionClause& c
     if (kind == RegionKind::Fault)
         e_.append({.op = Op::HandlerEntry});
     else
-        stack_.push_back(e_.append({.op = Op::HandlerEntry, .type = Type::Ref, .flags = kNotNull, .subject = clause.catch_type}));
+        stack_.push_back(
+            e_.append({.op = Op::HandlerEntry, .type = Type::Ref, .flags = kNotNull, .subject = clause.catch_type}));
 
     // Only `rethrow` needs the dispatch to be still under way. Any other catch ends it at once, and is ordinary code.
     const bool is_catch = kind == RegionKind::Catch || kind == RegionKind::FilteredCatch;
@@ -240,7 +243,7 @@ void Flow::leave(uint32_t target) {
 // The block that leads from inside `scope` to `target`, running each `finally` on the way.
 Block Flow::exit_to(Scope& scope, uint32_t target) {
     if (scope.contains(target) || !scope.parent) return arrive(scope, target);
-    if (const Block known = scope.exits.lookup(target); known != Block::None) return known;
+    if (const auto known = scope.exits.find(target); known != scope.exits.end()) return known->second;
     if (scope.kind == RegionKind::Filter || scope.kind == RegionKind::Fault || scope.after_finally != Block::None)
         invalid_il("leave goes out of a filter, a finally or a fault handler");
 

@@ -33,7 +33,7 @@ using Stack = llvm::SmallVector<Operand, 8>;
 using Widenings = std::map<std::pair<uint32_t, size_t>, Type>;
 
 class Flow {
-  public:
+public:
     Flow(Emitter& e, const il::Body& body, const Outline& outline, Stack& stack, Widenings& widenings);
 
     // The block that holds the first instruction.
@@ -54,7 +54,7 @@ class Flow {
 
     [[nodiscard]] bool is_protected_or_handler() const { return scope_->parent != nullptr; }
 
-  private:
+private:
     // The clauses of one try.
     struct Try {
         uint32_t begin, end;
@@ -75,7 +75,7 @@ class Flow {
         const Try* protection = nullptr;
         Block after_finally = Block::None;
         std::map<uint32_t, Arrival> arrivals;
-        llvm::DenseMap<uint32_t, Block> exits; // by the target of a `leave`
+        std::map<uint32_t, Block> exits; // by the target of a `leave`
 
         [[nodiscard]] bool contains(uint32_t offset) const { return begin <= offset && offset < end; }
     };

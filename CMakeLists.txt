@@ -9,6 +9,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release)
 endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 find_package(LibXml2 REQUIRED)
@@ -23,13 +24,8 @@ target_link_libraries(aotc_base INTERFACE LLVM)
 # One library for each top-level folder, made of every source file in it.
 function(aotc_folder folder)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    if(sources)
-        add_library(aotc_${folder} STATIC ${sources})
-        target_link_libraries(aotc_${folder} PUBLIC aotc_base ${ARGN})
-    else()
-        add_library(aotc_${folder} INTERFACE)
-        target_link_libraries(aotc_${folder} INTERFACE aotc_base ${ARGN})
-    endif()
+    add_library(aotc_${folder} STATIC ${sources})
+    target_link_libraries(aotc_${folder} PUBLIC aotc_base ${ARGN})
 endfunction()
 
 aotc_folder(frontend)
@@ -45,3 +41,14 @@ target_link_libraries(aotc PRIVATE aotc_backend aotc_link)
 file(GLOB unit_tests CONFIGURE_DEPENDS testsuite/unit/*.cpp)
 add_executable(unit_tests ${unit_tests})
 target_link_libraries(unit_tests PRIVATE aotc_backend aotc_link)
+
+# This saves over a third of a clean build. clang-tidy runs without it, and so finds any #include that it hides.
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+    target_precompile_headers(aotc_frontend PRIVATE
+        <algorithm> <array> <atomic> <functional> <map> <memory> <mutex> <optional> <span> <string> <vector>
+        <llvm/ADT/BitVector.h> <llvm/ADT/DenseMap.h> <llvm/ADT/DenseSet.h> <llvm/ADT/STLExtras.h>
+        <llvm/ADT/SmallVector.h> <llvm/ADT/StringMap.h> <llvm/Support/FormatVariadic.h>)
+    foreach(target aotc_opt aotc_backend aotc_link aotc unit_tests)
+        target_precompile_headers(${target} REUSE_FROM aotc_frontend)
+    endforeach()
+endif()

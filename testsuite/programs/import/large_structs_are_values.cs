@@ -1,4 +1,5 @@
 // A struct too large for registers is passed by the address of a copy. No such copy may be shared or skipped visibly.
+// (The .NET 10.0.12 JIT gets the overlapping copy wrong; the expected output follows the language.)
 using System;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;

@@ -41,21 +41,13 @@ std::optional<bool> fact_about(const MethodDesc* method) {
     return {};
 }
 
-// The instructions before the final `ret`, if the method has exactly `count` of them.
-std::optional<llvm::SmallVector<Instruction, 2>> straight_code(const Body& body, unsigned count) {
-    llvm::SmallVector<Instruction, 2> instructions;
-    for (Reader reader(body); !reader.at_end() && instructions.size() <= count;) {
-        const Instruction instruction = reader.next();
-        if (instruction.opcode == Opcode::Ret && reader.at_end() && instructions.size() == count) return instructions;
-        instructions.push_back(instruction);
-    }
-    return {};
-}
-
-bool is_literal_false(const MethodDesc* method) {
-    if (code_size(method) != 2) return false;
-    const Instruction first = decode(read_body(method), 0);
-    return first.opcode == Opcode::LdcI4 && first.operand == 0;
+// The value of a body that is only a short `ldc.i4` and a `ret`.
+std::optional<int64_t> literal_result(const MethodDesc* method) {
+    if (code_size(method) != 2) return {};
+    const Body body = read_body(method);
+    const Instruction first = decode(body, 0);
+    if (first.opcode != Opcode::LdcI4 || decode(body, first.next).opcode != Opcode::Ret) return {};
+    return first.operand;
 }
 
 std::optional<Stub> stub_of(Runtime& runtime, const MethodDesc* method) {
@@ -64,40 +56,15 @@ std::optional<Stub> stub_of(Runtime& runtime, const MethodDesc* method) {
     const auto found = stubs.find(method->token().row());
     if (found == stubs.end()) return {};
     // No switch turns on what the runtime lacks, such as dynamic code.
-    if (is_in_runtime(method) && is_literal_false(method)) return Stub{Stub::Kind::Integer, 0};
+    if (is_in_runtime(method) && literal_result(method) == 0) return Stub{Stub::Kind::Integer, 0};
     return found->second;
 }
 
-// Whether a call can go without skipping the owner's static constructor or the author's wish for a real call.
-bool may_skip_call(const MethodDesc* method) {
-    return !method->is_no_inlining() && !method->is_no_optimization() && !method->is_synchronized() &&
-           (method->owner()->is_before_field_init() || !method->owner()->static_constructor());
-}
-
-// Libraries also guard code by static methods that only return a constant, such as OperatingSystem.IsWindows, or that
-// pass on the value of a switch.
-std::optional<int64_t> result_within(Runtime& runtime, const MethodDesc* method, unsigned calls_left) {
-    constexpr uint32_t kLongestGuard = 6; // a `call` and a `ret`
-    if (!method->token() || method->is_virtual()) return {};
-    if (const std::optional<Stub> stub = stub_of(runtime, method))
-        return stub->kind == Stub::Kind::Integer ? std::optional(stub->value) : std::nullopt;
-
-    if (!method->is_static() || !method->has_il() || code_size(method) > kLongestGuard) return {};
-    const Signature& signature = method->signature();
-    if (signature.result->kind() != TypeKind::Boolean || !signature.parameters.empty()) return {};
-    // An intrinsic's constant may be a placeholder.
-    if (!may_skip_call(method) || method->has_attribute("System.Runtime.CompilerServices", "IntrinsicAttribute"))
-        return {};
-    const Body body = read_body(method);
-    const auto code = straight_code(body, 1);
-    if (!code) return {};
-    const Instruction& only = code->front();
-    if (only.opcode == Opcode::LdcI4) return uint8_t(only.operand);
-    // A method of the same assembly always resolves.
-    if (only.opcode == Opcode::Call && calls_left > 0 &&
-        metadata::Token(only.token()).table() == metadata::Table::MethodDef)
-        return result_within(runtime, body.method(only.token()), calls_left - 1);
-    return {};
+// Whether a call of a static method does no more than its IL says. An intrinsic's IL may be a placeholder.
+bool is_only_its_il(const MethodDesc* method) {
+    return !method->is_no_inlining() && !method->is_synchronized() &&
+           (method->owner()->is_before_field_init() || !method->owner()->static_constructor()) &&
+           !method->has_attribute("System.Runtime.CompilerServices", "IntrinsicAttribute");
 }
 
 void emit_stub(Emitter& il, const Stub& stub) {
@@ -116,17 +83,25 @@ void emit_stub(Emitter& il, const Stub& stub) {
 // The key, if the body is `return GetResourceString("key")`.
 std::optional<std::u16string> resource_key(const MethodDesc* getter) {
     const Body body = read_body(getter);
-    const auto code = straight_code(body, 2);
-    if (!code || code->front().opcode != Opcode::Ldstr || code->back().opcode != Opcode::Call) return {};
-    if (body.method(code->back().token())->name() != "GetResourceString") return {};
-    return body.string(code->front().token());
+    Reader reader(body);
+    const Instruction key = reader.next();
+    if (key.opcode != Opcode::Ldstr) return {};
+    const Instruction call = reader.next();
+    if (call.opcode != Opcode::Call || reader.next().opcode != Opcode::Ret) return {};
+    if (body.method(call.token())->name() != "GetResourceString") return {};
+    return body.string(key.token());
 }
 
 } // namespace
 
 std::optional<int64_t> known_result(Runtime& runtime, const MethodDesc* method) {
-    constexpr unsigned kLongestChain = 3;
-    return result_within(runtime, method, kLongestChain);
+    if (!method->token() || method->is_virtual()) return {};
+    if (const std::optional<Stub> stub = stub_of(runtime, method))
+        return stub->kind == Stub::Kind::Integer ? std::optional(stub->value) : std::nullopt;
+    // Libraries also guard code by methods such as OperatingSystem.IsWindows.
+    const std::optional<int64_t> literal = method->is_static() ? literal_result(method) : std::nullopt;
+    const bool is_guard = literal && method->signature().result->kind() == TypeKind::Boolean && is_only_its_il(method);
+    return is_guard ? literal : std::nullopt;
 }
 
 std::optional<int64_t> known_value(Runtime& runtime, const FieldDesc* field) {

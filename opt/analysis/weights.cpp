@@ -45,4 +45,13 @@ BlockWeights block_weights(const Function& function) {
     return weights;
 }
 
+Weight flow_into(const Function& function, const BlockWeights& weights, Block block,
+                 llvm::ArrayRef<Block> predecessors) {
+    Weight flow;
+    for (const Block from : predecessors)
+        for (const Edge edge : function[from].successors)
+            if (edge.to == block) flow += weights[from] * edge.probability;
+    return flow;
+}
+
 } // namespace aotc

@@ -33,5 +33,8 @@ private:
 using BlockWeights = SideTable<Block, Weight>;
 
 BlockWeights block_weights(const Function& function);
+// The weight of the edges from those predecessors to the block.
+Weight flow_into(const Function& function, const BlockWeights& weights, Block block,
+                 llvm::ArrayRef<Block> predecessors);
 
 } // namespace aotc

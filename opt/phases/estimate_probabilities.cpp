@@ -1,0 +1,101 @@
+// Static branch prediction, after Ball and Larus. A path that can only end by throwing is all but never taken, and nor
+// is a handler; a loop goes round; otherwise the weaker hints, from the test and from early returns, multiply as odds.
+#include "opt/phases/phases.h"
+
+#include "opt/analysis/loop_shape.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace aotc {
+namespace {
+
+// The odds of an edge against one that nothing is known about.
+constexpr float kThrowing = 1e-6F;
+constexpr float kLeavingLoop = 1.0F / 9;
+constexpr float kEnteringLoop = 4;
+constexpr float kReturning = 0.6F;
+constexpr float kNull = 0.4F;
+constexpr float kEqual = 0.6F;
+constexpr float kNegative = 0.4F;
+
+class Estimator {
+public:
+    explicit Estimator(Function& function)
+        : function_(function), dominators_(function), loops_(function, dominators_), throws_(function.block_limit()) {}
+
+    bool run() {
+        bool changed = false;
+        for (const Block block : llvm::reverse(dominators_.reverse_post_order())) {
+            const auto& successors = function_[block].successors;
+            throws_[block] = successors.empty() ? is_dead_end(function_, block)
+                                                : llvm::all_of(successors, [&](Edge edge) { return throws_[edge.to]; });
+            if (successors.size() > 1) changed |= estimate(block);
+        }
+        return changed;
+    }
+
+private:
+    bool estimate(Block block) {
+        auto& successors = function_[block].successors;
+        llvm::SmallVector<float, 8> odds;
+        const Value last = function_.terminator(block);
+        if (function_[last].op == Op::EnterTry) {
+            odds.assign(successors.size(), 0);
+            odds.front() = 1;
+        } else {
+            for (const Edge edge : successors) odds.push_back(odds_of_edge(block, edge.to));
+            if (function_[last].op == Op::Branch && !leaves_loop(block, successors[0].to) &&
+                !leaves_loop(block, successors[1].to))
+                odds.front() *= odds_of_test(function_.operand(last, 0));
+        }
+
+        float sum = 0;
+        for (const float each : odds) sum += each;
+        bool changed = false;
+        for (const auto [edge, each] : llvm::zip_equal(successors, odds))
+            changed |= std::exchange(edge.probability, each / sum) != each / sum;
+        return changed;
+    }
+
+    bool leaves_loop(Block from, Block to) const {
+        const Loop* loop = loops_.innermost(from);
+        return loop && !loops_.contains(*loop, to);
+    }
+
+    float odds_of_edge(Block from, Block to) const {
+        if (throws_[to]) return kThrowing;
+        if (leaves_loop(from, to)) return kLeavingLoop;
+        const Block next = function_[to].successors.size() == 1 ? function_[to].successors.front().to : to;
+        const Loop* entered = loops_.innermost(next);
+        if (entered && !loops_.contains(*entered, from)) return kEnteringLoop;
+        return function_[function_.terminator(to)].op == Op::Return ? kReturning : 1;
+    }
+
+    float odds_of_test(Value test) const {
+        using enum Condition;
+        if (function_[test].op != Op::Compare) return 1;
+        const Condition condition = function_[test].condition();
+        const Type type = function_[function_.operand(test, 0)].type;
+        const std::optional<int64_t> constant = function_.constant_bits(function_.operand(test, 1));
+        if (condition == Eq || condition == Ne) {
+            if (is_integer(type) && constant == 0) return 1; // most often a flag
+            const float equal = constant == 0 ? kNull : kEqual;
+            return condition == Eq ? equal : 1 / equal;
+        }
+        if (!is_integer(type) || constant != 0 || condition >= Below) return 1;
+        return condition == Lt || condition == Le ? kNegative : 1 / kNegative;
+    }
+
+    Function& function_;
+    const Dominators dominators_;
+    const Loops loops_;
+    SideTable<Block, bool> throws_;
+};
+
+} // namespace
+
+bool estimate_probabilities(Function& function) {
+    return !function[Function::kEntry].successors.empty() && Estimator(function).run();
+}
+
+} // namespace aotc

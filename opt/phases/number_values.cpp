@@ -1,0 +1,203 @@
+// Value numbering. Blocks are rebuilt in reverse post-order. An instruction whose operands have changed is folded
+// again; one that repeats a dominating instruction gives way to it; loads and stores are checked against what memory is
+// known to hold. A store dies when its block overwrites it before anything could read it or throw.
+#include "opt/phases/phases.h"
+
+#include "opt/analysis/aliasing.h"
+#include "opt/ir/fold.h"
+#include "opt/phases/memory_contents.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace aotc {
+namespace {
+
+constexpr unsigned kMostRivals = 24; // equal instructions tried for one that dominates
+constexpr size_t kMostUnreadStores = 16;
+
+// Whether running the instruction a second time, on the same operands, would tell and do nothing new.
+bool is_repeatable(const Inst& inst) {
+    using namespace effect;
+    if (inst.op == Op::InitClass || inst.op == Op::Phi) return true;
+    return !inst.has(Pinned | Reads | Writes | Orders | Allocates | Observable | Terminates);
+}
+
+// A load's subject only names the field.
+const void* identity_of(const Inst& inst) { return inst.op == Op::Load ? nullptr : inst.subject; }
+
+// The instructions met so far, chained by hash with the latest first.
+class ValueTable {
+public:
+    ValueTable(Function& function, const Dominators& dominators)
+        : function_(function), dominators_(dominators), buckets_(llvm::NextPowerOf2(function.value_limit())),
+          next_(function.value_limit()) {}
+
+    // An equal instruction that dominates this one. Without one, it is entered and returned.
+    Value intern(Value value) {
+        Value& head = buckets_[hash(value) & (buckets_.size() - 1)];
+        const Block block = function_[value].block;
+        unsigned rivals = 0;
+        for (Value other = head; other != Value::None && rivals < kMostRivals; other = next_[other]) {
+            if (!are_equal(value, other)) continue;
+            if (dominators_.dominates(function_[other].block, block)) return other;
+            ++rivals;
+        }
+        next_[value] = std::exchange(head, value);
+        return value;
+    }
+
+private:
+    // Addresses differ from run to run, which moves entries between buckets but never changes what is found.
+    size_t hash(Value value) {
+        constexpr uint64_t kMixer = 0x9E3779B97F4A7C15;
+        const Inst& inst = function_[value];
+        uint64_t sum = (uint64_t(inst.op) << 8 | inst.detail) ^ reinterpret_cast<uintptr_t>(identity_of(inst)) << 16;
+        sum = sum * kMixer + uint64_t(inst.number);
+        if (inst.op == Op::Phi) sum += index_of(inst.block);
+        const uint64_t weight = inst.has(effect::Commutes) ? 1 : kMixer;
+        sum *= kMixer;
+        for (const Value operand : function_.operands(value)) sum = sum * weight + index_of(operand);
+        return sum * kMixer >> 32;
+    }
+
+    bool are_equal(Value a, Value b) {
+        const Inst& x = function_[a];
+        const Inst& y = function_[b];
+        if (x.op != y.op || x.type != y.type || x.detail != y.detail || x.number != y.number) return false;
+        if (identity_of(x) != identity_of(y) || (x.op == Op::Phi && x.block != y.block)) return false;
+        const llvm::ArrayRef<Value> left = function_.operands(a);
+        const llvm::ArrayRef<Value> right = function_.operands(b);
+        return left == right || (x.has(effect::Commutes) && left[0] == right[1] && left[1] == right[0]);
+    }
+
+    Function& function_;
+    const Dominators& dominators_;
+    std::vector<Value> buckets_;
+    SideTable<Value, Value> next_;
+};
+
+class Numbering {
+public:
+    explicit Numbering(Function& function)
+        : function_(function), dominators_(function), aliasing_(function), table_(function, dominators_),
+          memory_(function, dominators_, aliasing_), builder_(function) {}
+
+    bool run() {
+        for (const Block block : dominators_.reverse_post_order()) rebuild(block);
+        if (changed_) function_.sweep();
+        return changed_;
+    }
+
+private:
+    void rebuild(Block block) {
+        memory_.enter(block);
+        unread_stores_.clear();
+        builder_.block = block;
+        const auto insts = std::exchange(function_[block].insts, {});
+        function_[block].insts.reserve(insts.size());
+        for (const auto [index, value] : llvm::enumerate(insts)) {
+            const Inst& inst = function_[value];
+            builder_.il_offset = inst.il_offset;
+            builder_.frame = inst.frame;
+            const bool has_results = is_call(inst.op) && function_[insts[index + 1]].op == Op::Result;
+            if (const std::optional<Value> substitute = has_results ? std::nullopt : substitute_for(value)) {
+                changed_ = true;
+                if (inst.type == Type::Void)
+                    function_.remove(value);
+                else
+                    function_.replace(value, *substitute);
+                continue;
+            }
+            builder_.keep(value);
+            memory_.run(value);
+            remove_overwritten_stores(value);
+        }
+        memory_.leave(block);
+    }
+
+    // As for `fold`: nothing if the instruction must stay.
+    std::optional<Value> substitute_for(Value value) {
+        if (const std::optional<Value> folded = refold(value)) return folded;
+        const Inst& inst = function_[value];
+        if (is_repeatable(inst)) {
+            if (const Value earlier = table_.intern(value); earlier != value) return earlier;
+        } else if (inst.op == Op::Load && !inst.has(effect::Orders)) {
+            if (const Value held = memory_.find(value, builder_); held != Value::None) return held;
+        } else if (inst.op == Op::Store && !inst.has(effect::Orders)) {
+            if (memory_.changes_nothing(value)) return Value::None;
+        }
+        return std::nullopt;
+    }
+
+    std::optional<Value> refold(Value value) {
+        Inst& inst = function_[value];
+        const auto is_replaced = [&](Value operand) { return function_[operand].op == Op::Forward; };
+        if (!changed_ || llvm::none_of(std::as_const(function_).operands(value), is_replaced)) return std::nullopt;
+        const llvm::ArrayRef<Value> operands = function_.operands(value);
+        if (inst.op == Op::Phi && llvm::all_equal(operands)) return operands.front();
+        if (inst.has(effect::Pinned | effect::Terminates) || is_call(inst.op)) return std::nullopt;
+
+        Candidate candidate{inst, llvm::SmallVector<Value, 4>(operands)};
+        const size_t built_from = function_[builder_.block].insts.size();
+        const std::optional<Value> folded = fold(builder_, candidate);
+        // Folding builds through the block, so what it made has yet to be taken in.
+        const auto& insts = function_[builder_.block].insts;
+        for (size_t i = built_from; i < insts.size(); ++i) take_in(insts[i]);
+        if (folded) return folded;
+        candidate.inst.block = inst.block;
+        inst = candidate.inst;
+        function_.set_operands(value, candidate.operands);
+        return std::nullopt;
+    }
+
+    void take_in(Value built) {
+        const Inst& inst = function_[built];
+        if (is_repeatable(inst) && inst.type != Type::Void) {
+            if (const Value earlier = table_.intern(built); earlier != built) function_.replace(built, earlier);
+            return;
+        }
+        memory_.run(built);
+        remove_overwritten_stores(built);
+    }
+
+    void remove_overwritten_stores(Value value) {
+        using namespace effect;
+        const Inst& inst = function_[value];
+        const bool is_access = inst.op == Op::Load || inst.op == Op::Store;
+        if (inst.has(Orders | Throws | Observable | Allocates) || (!is_access && inst.has(Reads))) {
+            unread_stores_.clear();
+        } else if (inst.op == Op::Load && inst.has(Reads) && !unread_stores_.empty()) {
+            const Extent read = aliasing_.extent_of(value);
+            llvm::erase_if(unread_stores_,
+                           [&](const auto& store) { return aliasing_.may_overlap(store.second, read); });
+        } else if (inst.op == Op::Store) {
+            const Extent written = aliasing_.extent_of(value);
+            llvm::erase_if(unread_stores_, [&](const auto& store) {
+                if (!written.covers(store.second)) return false;
+                function_.remove(store.first);
+                return changed_ = true;
+            });
+            if (unread_stores_.size() < kMostUnreadStores && !aliasing_.is_pinning(written))
+                unread_stores_.emplace_back(value, written);
+        }
+    }
+
+    Function& function_;
+    const Dominators dominators_;
+    const Aliasing aliasing_;
+    ValueTable table_;
+    MemoryContents memory_;
+    Builder builder_;
+    llvm::SmallVector<std::pair<Value, Extent>, kMostUnreadStores> unread_stores_;
+    bool changed_ = false;
+};
+
+} // namespace
+
+bool number_values(Function& function) { return Numbering(function).run(); }
+
+} // namespace aotc

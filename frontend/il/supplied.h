@@ -45,8 +45,8 @@ const MethodDesc* pinvoke_of_cell_accessor(const MethodDesc* method);
 // Whether native code calls the method, which must then enter the runtime first.
 bool is_called_from_native(const MethodDesc* method);
 
-// The integer that a parameterless getter or a static field is known to give: a feature switch, a substitution,
-// `IsSupported` or `IsHardwareAccelerated`.
+// The integer that a method, whatever its arguments, or a static field is known to give: a feature switch, a
+// substitution, `IsSupported` or `IsHardwareAccelerated`. A call of such a method has no other effect.
 std::optional<int64_t> known_result(Runtime& runtime, const MethodDesc* method);
 std::optional<int64_t> known_value(Runtime& runtime, const FieldDesc* field);
 

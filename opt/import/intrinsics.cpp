@@ -61,9 +61,10 @@ std::optional<int64_t> constant_getter(Runtime& runtime, const MethodDesc* metho
 
     const Signature& signature = method->signature();
     const TypeKind result = signature.result->kind();
-    if (signature.has_this || !signature.parameters.empty() || (result != TypeKind::Boolean && result != TypeKind::I4) ||
-        !(method->name().starts_with("get_") || method->is_generic()) || !method->has_il() || method->is_no_inlining() ||
-        depth == kDeepest || il::code_size(method) > kLongestGetter)
+    if (signature.has_this || !signature.parameters.empty() ||
+        (result != TypeKind::Boolean && result != TypeKind::I4) ||
+        !(method->name().starts_with("get_") || method->is_generic()) || !method->has_il() ||
+        method->is_no_inlining() || depth == kDeepest || il::code_size(method) > kLongestGetter)
         return std::nullopt;
     try {
         const llvm::SaveAndRestore nested(depth, depth + 1);
@@ -77,12 +78,13 @@ std::optional<int64_t> constant_getter(Runtime& runtime, const MethodDesc* metho
 
 std::optional<Operand> expand_intrinsic(Emitter& e, const MethodDesc* method, llvm::ArrayRef<Operand> arguments) {
     if (const Intrinsic* row = find_intrinsic(method)) return row->expand({e, method, arguments});
-    if (!method->signature().parameters.empty() || method->is_abstract()) return std::nullopt;
 
     std::optional<int64_t> known = il::known_result(e.runtime, method);
     if (!known) {
+        if (!method->signature().parameters.empty() || method->is_abstract()) return std::nullopt;
         if (const std::optional<std::u16string> text = il::resource_string(e.runtime, method)) return e.string(*text);
-        if (const MethodDesc* pinvoke = il::pinvoke_of_cell_accessor(method)) return e.address(SymbolKind::PInvokeCell, pinvoke);
+        if (const MethodDesc* pinvoke = il::pinvoke_of_cell_accessor(method))
+            return e.address(SymbolKind::PInvokeCell, pinvoke);
         known = constant_getter(e.runtime, method);
     }
     if (!known) return std::nullopt;

@@ -100,7 +100,8 @@ std::optional<int64_t> known_result(Runtime& runtime, const MethodDesc* method) 
         return stub->kind == Stub::Kind::Integer ? std::optional(stub->value) : std::nullopt;
     // Libraries also guard code by methods such as OperatingSystem.IsWindows.
     const std::optional<int64_t> literal = method->is_static() ? literal_result(method) : std::nullopt;
-    const bool is_guard = literal && method->signature().result->kind() == TypeKind::Boolean && is_only_its_il(method);
+    const bool is_guard = literal && method->signature().parameters.empty() &&
+                          method->signature().result->kind() == TypeKind::Boolean && is_only_its_il(method);
     return is_guard ? literal : std::nullopt;
 }
 

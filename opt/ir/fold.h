@@ -17,4 +17,8 @@ struct Candidate {
 // built whatever that takes. Otherwise returns nothing, and may have brought the candidate to a canonical form.
 std::optional<Value> fold(Builder& builder, Candidate& candidate);
 
+// Folds an instruction of a finished function again. It has been taken out of the builder's block, and is put back
+// unless something replaces it. Returns whether anything changed.
+bool refold(Builder& builder, Value value);
+
 } // namespace aotc

@@ -1,0 +1,289 @@
+// Local clean-up of the instructions and the flow graph, repeated until nothing is left to do.
+//
+// One pass in reverse post-order folds each instruction after its operands, and drops a decided edge before it comes to
+// the phis behind it, so only loops call for a second pass. Then blocks are merged and bypassed.
+#include "opt/phases/phases.h"
+
+#include "opt/ir/fold.h"
+#include "opt/ir/known.h"
+#include "opt/phases/tidy.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace aotc {
+namespace {
+
+class Simplifier {
+public:
+    explicit Simplifier(Function& function) : function_(function) {}
+
+    bool run();
+
+private:
+    void fold_blocks();
+    void untrack_phi(Value phi);
+    void fold_instructions(Block block);
+    void fold_branch(Block block);
+    void fold_switch(Block block);
+    void keep_only(Block block, size_t successor);
+
+    bool reshape();
+    bool absorb_successor(Block block);
+    bool bypass(Block empty);
+    bool join_edges(Block from, Block empty, Block to);
+    bool dissolve_quiet_tries();
+    void dissolve(Block entry);
+
+    [[nodiscard]] Op last_op(Block block) const { return function_[function_.terminator(block)].op; }
+    [[nodiscard]] size_t successor_index(Block from, Block to) const {
+        const auto& successors = function_[from].successors;
+        return llvm::find_if(successors, [&](Edge edge) { return edge.to == to; }) - successors.begin();
+    }
+
+    Function& function_;
+    std::vector<Block> order_;
+    llvm::SmallVector<Value, 64> old_insts_;
+    bool changed_ = false;
+    bool lost_edges_ = false; // since order_ was made
+    bool must_refold_ = false;
+};
+
+bool Simplifier::run() {
+    order_ = prune_and_order(function_);
+    do {
+        must_refold_ = false;
+        fold_blocks();
+        if (std::exchange(lost_edges_, false)) order_ = prune_and_order(function_);
+        must_refold_ |= remove_needless_phis(function_, order_);
+        function_.sweep();
+        while (reshape() || dissolve_quiet_tries()) {
+            changed_ = true;
+            order_ = prune_and_order(function_);
+            must_refold_ |= remove_needless_phis(function_, order_);
+            function_.sweep();
+        }
+        changed_ |= must_refold_;
+    } while (must_refold_);
+    return changed_;
+}
+
+void Simplifier::fold_blocks() {
+    SideTable<Block, bool> is_reached(function_.block_limit());
+    for (const Block block : order_) {
+        const auto& predecessors = function_[block].predecessors;
+        // An unreachable cycle is left alone: without its phis, a value in it could be its own operand.
+        is_reached[block] =
+            block == Function::kEntry || llvm::any_of(predecessors, [&](Block from) { return is_reached[from]; });
+        if (!is_reached[block]) {
+            if (predecessors.empty())
+                function_.remove_successors(block);
+            else
+                must_refold_ = true;
+            continue;
+        }
+        changed_ |= remove_needless_phis(function_, block);
+        fold_instructions(block);
+        if (last_op(block) == Op::Switch) fold_switch(block);
+        if (last_op(block) == Op::Branch) fold_branch(block);
+    }
+}
+
+// A ByRef that only ever holds plain addresses, perhaps stepping through them, is one itself. Its steps follow suit
+// when they are folded, later in the same pass.
+void Simplifier::untrack_phi(Value phi) {
+    const auto is_plain = [&](Value value) {
+        const bool is_step = function_[value].op == Op::Add && function_.operand(value, 0) == phi;
+        return function_[value].type == Type::I64 || value == phi || is_step;
+    };
+    if (function_[phi].type != Type::ByRef || !llvm::all_of(function_.operands(phi), is_plain)) return;
+    function_[phi].type = Type::I64;
+    changed_ = true;
+}
+
+void Simplifier::fold_instructions(Block block) {
+    auto& insts = function_[block].insts;
+    old_insts_.assign(insts.begin(), insts.end());
+    insts.clear();
+    Builder builder(function_, block);
+    for (const auto [position, value] : llvm::enumerate(old_insts_)) {
+        const Inst& inst = function_[value];
+        if (inst.op == Op::Forward || inst.op == Op::Removed) continue;
+        if (inst.op == Op::Phi) untrack_phi(value);
+        changed_ |= refold(builder, value);
+        if (!inst.has(effect::Throws) || !always_throws(function_, value)) continue;
+        if (function_[old_insts_[position + 1]].op == Op::Unreachable) continue;
+        for (const Value cut : llvm::drop_begin(old_insts_, position + 1)) function_.remove(cut);
+        function_.remove_successors(block);
+        builder.append({.op = Op::Unreachable});
+        changed_ = lost_edges_ = true;
+        return;
+    }
+}
+
+void Simplifier::keep_only(Block block, size_t successor) {
+    function_.keep_only_successor(block, function_[block].successors[successor].to);
+    changed_ = lost_edges_ = true;
+}
+
+void Simplifier::fold_branch(Block block) {
+    const Value branch = function_.terminator(block);
+    const auto range = [&](Value value) { return known_range(function_, value, Phis::Transparent); };
+    for (;;) {
+        const Value test = function_.operand(branch, 0);
+        if (const std::optional<bool> taken = decide(Condition::Ne, range(test), {0, 0}))
+            return keep_only(block, *taken ? 0 : 1);
+        const Inst& inst = function_[test];
+        const bool is_equal = inst.op == Op::Compare && inst.condition() == Condition::Eq;
+        if (!is_equal && inst.op != Op::Xor) return;
+        // The opposite of a test is that test with the arms exchanged.
+        const Value inner = function_.operand(test, 0);
+        if (function_.constant_bits(function_.operand(test, 1)) != (is_equal ? 0 : 1) ||
+            function_[inner].type != Type::I32 || !range(inner).is_test())
+            return;
+        function_.set_operands(branch, inner);
+        std::swap(function_[block].successors[0], function_[block].successors[1]);
+        changed_ = true;
+    }
+}
+
+void Simplifier::fold_switch(Block block) {
+    const Value last = function_.terminator(block);
+    const Value index = function_.operand(last, 0);
+    const SwitchTable& table = function_.switch_tables[function_[last].number];
+    if (const std::optional<int64_t> known = function_.constant_bits(index))
+        return keep_only(block, uint32_t(*known) < table.cases.size() ? table.cases[*known] : table.otherwise);
+
+    const auto is_special = [&](uint32_t successor) { return successor != table.otherwise; };
+    const size_t special_cases = llvm::count_if(table.cases, is_special);
+    if (special_cases == 0) return keep_only(block, table.otherwise);
+    BlockData& data = function_[block];
+    if (special_cases > 1 || data.successors.size() != 2) return;
+
+    data.insts.pop_back();
+    Builder builder(function_, block);
+    builder.il_offset = function_[last].il_offset;
+    builder.frame = function_[last].frame;
+    const Value special = builder.i32(llvm::find_if(table.cases, is_special) - table.cases.begin());
+    builder.append({.op = Op::Branch}, builder.compare(Condition::Eq, index, special));
+    if (table.otherwise == 0) std::swap(data.successors[0], data.successors[1]);
+    function_.remove(last);
+    changed_ = true;
+}
+
+// The function is swept, and has no needless phis.
+bool Simplifier::reshape() {
+    bool changed = false;
+    for (const Block block : order_) {
+        const BlockData& data = function_[block];
+        if (data.insts.empty() || (data.predecessors.empty() && block != Function::kEntry)) continue;
+        while (absorb_successor(block)) changed = true;
+        if (data.insts.size() == 1 && last_op(block) == Op::Jump) changed |= bypass(block);
+    }
+    return changed;
+}
+
+bool Simplifier::absorb_successor(Block block) {
+    if (last_op(block) != Op::Jump) return false;
+    BlockData& data = function_[block];
+    const Block next = data.successors[0].to;
+    BlockData& next_data = function_[next];
+    if (next == block || next_data.predecessors.size() != 1 || next_data.region != data.region ||
+        function_[next_data.insts.front()].op == Op::Phi)
+        return false;
+    function_.remove(data.insts.pop_back_val());
+    for (const Value value : next_data.insts) function_[value].block = block;
+    data.insts.append(next_data.insts);
+    next_data.insts.clear();
+    next_data.predecessors.clear();
+    function_.move_successors(next, block);
+    return true;
+}
+
+// Edges that enter a try or return from a catch keep their blocks, which is where code for them has to go.
+bool Simplifier::bypass(Block empty) {
+    const Block to = function_[empty].successors[0].to;
+    if (to == empty) return false;
+    bool changed = false;
+    for (const Block from : llvm::to_vector(function_[empty].predecessors)) {
+        if (last_op(from) == Op::EnterTry || last_op(from) == Op::LeaveCatch) continue;
+        if (llvm::is_contained(function_[to].predecessors, from)) {
+            changed |= join_edges(from, empty, to);
+            continue;
+        }
+        const size_t index = function_.predecessor_index(to, empty);
+        for (const Value phi : function_.phis(to)) function_.add_operand(phi, function_.operand(phi, index));
+        function_.redirect_edge(from, empty, to);
+        changed = true;
+    }
+    if (changed && function_[empty].predecessors.empty()) {
+        function_.remove_successors(empty);
+        function_.remove(function_[empty].insts.pop_back_val());
+    }
+    return changed;
+}
+
+// `from` reaches `to` both directly and through `empty`. One edge will do unless a phi tells them apart.
+bool Simplifier::join_edges(Block from, Block empty, Block to) {
+    const size_t direct = function_.predecessor_index(to, from);
+    const size_t indirect = function_.predecessor_index(to, empty);
+    for (const Value phi : function_.phis(to))
+        if (function_.operand(phi, direct) != function_.operand(phi, indirect)) return false;
+    auto& successors = function_[from].successors;
+    if (successors.size() == 2) {
+        function_.keep_only_successor(from, to);
+        return true;
+    }
+
+    const size_t dropped = successor_index(from, empty);
+    const size_t kept = successor_index(from, to);
+    Inst& last = function_[function_.terminator(from)];
+    SwitchTable table = function_.switch_tables[last.number]; // copies of the block may share the old one
+    const auto renumber = [&](uint32_t& successor) {
+        if (successor == dropped) successor = kept;
+        if (successor > dropped) --successor;
+    };
+    llvm::for_each(table.cases, renumber);
+    renumber(table.otherwise);
+    last.number = int64_t(function_.switch_tables.size());
+    function_.switch_tables.push_back(std::move(table));
+    successors[kept].probability += successors[dropped].probability;
+    successors.erase(successors.begin() + dropped);
+    llvm::erase(function_[empty].predecessors, from);
+    must_refold_ = true;
+    return true;
+}
+
+bool Simplifier::dissolve_quiet_tries() {
+    if (function_.regions.size() == 1) return false;
+    const auto may_throw = [&](Value value) { return function_[value].has(effect::Throws | effect::Allocates); };
+    SideTable<Region, bool> throws(function_.regions.size());
+    for (const Block block : order_) {
+        Region region = function_[block].region;
+        if (region == Region::None || throws[region] || llvm::none_of(function_[block].insts, may_throw)) continue;
+        for (; region != Region::None; region = function_.regions[index_of(region)].parent) throws[region] = true;
+    }
+    bool changed = false;
+    for (const Block block : order_) {
+        const Inst& last = function_[function_.terminator(block)];
+        if (last.op != Op::EnterTry || throws[Region(last.number)]) continue;
+        dissolve(block);
+        changed = true;
+    }
+    return changed;
+}
+
+void Simplifier::dissolve(Block entry) {
+    const auto region = Region(function_[function_.terminator(entry)].number);
+    const Region parent = function_.regions[index_of(region)].parent;
+    keep_only(entry, 0);
+    for (const Block block : order_)
+        if (function_[block].region == region) function_[block].region = parent;
+    for (RegionData& inner : function_.regions)
+        if (inner.parent == region) inner.parent = parent;
+}
+
+} // namespace
+
+bool simplify(Function& function) { return Simplifier(function).run(); }
+
+} // namespace aotc

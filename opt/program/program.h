@@ -3,6 +3,7 @@
 
 #include "frontend/runtime/runtime.h"
 #include "opt/program/dispatch_tables.h"
+#include "opt/program/hierarchy.h"
 #include "opt/program/reachable.h"
 #include "opt/program/static_block.h"
 
@@ -12,12 +13,13 @@ namespace aotc {
 
 struct Program {
     Program(Runtime& runtime, Reachable needed)
-        : runtime(runtime), reachable(std::move(needed)), dispatch(reachable, runtime.symbols),
-          gc_statics(reachable.with_gc_statics, StaticArea::Gc),
+        : runtime(runtime), reachable(std::move(needed)), hierarchy(reachable.constructed),
+          dispatch(reachable, runtime.symbols), gc_statics(reachable.with_gc_statics, StaticArea::Gc),
           thread_statics(reachable.with_thread_statics, StaticArea::Thread) {}
 
     Runtime& runtime;
     const Reachable reachable;
+    const Hierarchy hierarchy;
     const DispatchTables dispatch;
     const StaticBlock gc_statics;
     const StaticBlock thread_statics;

@@ -32,8 +32,8 @@ struct Reachable {
     // and elements.
     std::vector<const TypeDesc*> types;
     std::vector<const TypeDesc*> caught;
-    // All that the IR takes the address of. Lowering adds only symbols of what is listed here, native helpers, and the
-    // two static blocks.
+    // All that the IR takes the address of. Lowering adds only symbols of what is listed here, native helpers, the two
+    // static blocks and Object's MethodTable.
     std::vector<const Symbol*> symbols;
     std::vector<CalledSlot> slots;
 

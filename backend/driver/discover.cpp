@@ -1,0 +1,146 @@
+// Imports each method as reachability comes to it. A method that cannot be imported does not stop the search: its error
+// is kept, and all are reported together with the calls that led to them.
+#include "backend/driver/stages.h"
+#include "frontend/types/type_system.h"
+#include "opt/import/import.h"
+#include "opt/program/reachability.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
+
+#include <optional>
+
+namespace aotc {
+namespace {
+
+constexpr size_t kMostErrorsShown = 20;
+constexpr size_t kMostCallersShown = 8;
+
+std::string locate(const MethodDesc* method) {
+    if (!method->assembly()) return method->full_name();
+    return llvm::formatv("{0}: {1}", llvm::sys::path::filename(method->assembly()->path()), method->full_name());
+}
+
+class Discovery {
+public:
+    explicit Discovery(Compilation& compilation) : compilation_(compilation), runtime_(compilation.runtime) {}
+
+    Reachable run() {
+        Reachability found = find_reachable(runtime_, compilation_.workers,
+                                            [&](llvm::ArrayRef<ReachedMethod> wave) { return examine(wave); });
+        llvm::append_range(errors_, found.errors);
+        if (!errors_.empty()) throw InputError(describe_errors(found));
+        warn();
+        return std::move(found.reachable);
+    }
+
+private:
+    struct Outcome {
+        std::string error;
+        std::string warning;
+    };
+
+    std::vector<Needs> examine(llvm::ArrayRef<ReachedMethod> wave) {
+        std::vector<MethodJob*> jobs;
+        for (const ReachedMethod& reached : wave) jobs.push_back(&compilation_.jobs.add(reached.method));
+        std::vector<Outcome> outcomes(wave.size());
+        compilation_.workers.for_each(wave.size(), [&](size_t index) {
+            outcomes[index] = import(*jobs[index], wave[index].is_runaway);
+            compilation_.clock.advance();
+        });
+
+        std::vector<Needs> needs;
+        for (const auto [job, outcome] : llvm::zip_equal(jobs, outcomes)) {
+            if (!outcome.error.empty()) errors_.push_back({job->method, std::move(outcome.error)});
+            if (!outcome.warning.empty()) warnings_.push_back({job->method, std::move(outcome.warning)});
+            needs.push_back(job->needs);
+        }
+        return needs;
+    }
+
+    Outcome import(MethodJob& job, bool is_runaway) const {
+        try {
+            try {
+                if (is_runaway)
+                    throw ResolveError(ResolveError::Cause::TooDeep, "generic recursion makes too many instantiations");
+                adopt(job, [&] { return import_method(runtime_, job.method); });
+                return {};
+            } catch (const ResolveError& error) {
+                const bool is_users = job.method->assembly() == runtime_.types.entry_assembly();
+                if (is_users && error.cause != ResolveError::Cause::TooDeep) throw;
+                adopt(job, [&] { return failing_function(job.method, error); });
+                return {.warning = error.what()};
+            }
+        } catch (const InputError& error) {
+            return {.error = error.what()};
+        }
+    }
+
+    void adopt(MethodJob& job, llvm::function_ref<Function()> make) const {
+        std::optional<Function> function;
+        run_step(job.method, "import", [&] { function.emplace(make()); });
+        // The blocks still correspond to the IL here: the place to instrument them, or to apply a profile.
+        compilation_.pipeline.clean_up(*function);
+        run_step(job.method, "discovery", [&] {
+            job.imported = keep_version(*function);
+            job.needs = collect_needs(*job.imported.ir);
+        });
+    }
+
+    // A vtable can hold a method whose very signature does not resolve. A body that reads no argument and never returns
+    // suits any signature, so it borrows an empty one.
+    Function failing_function(const MethodDesc* method, const ResolveError& error) const {
+        try {
+            return import_failure(runtime_, method, error);
+        } catch (const ResolveError&) {
+            Function function = import_failure(runtime_, runtime_.helper(Helper::ThrowNullReference), error);
+            function.method = function.frames[0].method = method;
+            return function;
+        }
+    }
+
+    // In the order of the search, so those nearest to the entry point come first.
+    std::string describe_errors(const Reachability& found) const {
+        std::string text;
+        for (const Problem& error : llvm::ArrayRef(errors_).take_front(kMostErrorsShown)) {
+            if (!text.empty()) text += "\nerror: ";
+            text += error.method ? locate(error.method) + ": " + error.message : error.message;
+            size_t shown = 0;
+            for (const MethodDesc* caller = found.reached_from.lookup(error.method);
+                 caller && !(caller->is_synthetic() && !found.reached_from.lookup(caller)) &&
+                 shown++ < kMostCallersShown;
+                 caller = found.reached_from.lookup(caller))
+                text += "\n  reached from " + caller->full_name();
+        }
+        if (errors_.size() > kMostErrorsShown)
+            text += llvm::formatv("\nand {0} more errors", errors_.size() - kMostErrorsShown);
+        return text;
+    }
+
+    // Once for all the instantiations of a method.
+    void warn() const {
+        if (!compilation_.request.on_warning) return;
+        llvm::DenseSet<const MethodDesc*> seen;
+        for (const Problem& warning : warnings_)
+            if (seen.insert(warning.method->definition()).second)
+                compilation_.request.on_warning(llvm::formatv("{0} will throw if it is called: {1}",
+                                                              locate(warning.method->definition()), warning.message)
+                                                    .str());
+    }
+
+    Compilation& compilation_;
+    Runtime& runtime_;
+    std::vector<Problem> errors_;
+    std::vector<Problem> warnings_;
+};
+
+} // namespace
+
+Reachable discover(Compilation& compilation) {
+    compilation.clock.begin("discover");
+    return Discovery(compilation).run();
+}
+
+} // namespace aotc

@@ -1,0 +1,144 @@
+// Optimizes the program in two passes, which between them give each method its callees' optimized IR and waste no work
+// on the large methods that turn out not to be needed.
+//
+// First come the methods that may be inlined, callees before callers. Their call graph loses the back edges of a
+// depth-first walk and is cut into levels, each of which runs in parallel. A method sees the optimized IR of lower
+// levels and the imported IR of the rest, so what it sees does not depend on timing. Then reachability runs again, over
+// optimized IR, and optimizes the other methods as it comes to them.
+#include "backend/driver/stages.h"
+#include "frontend/errors.h"
+#include "opt/program/hierarchy.h"
+#include "opt/program/reachability.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+
+namespace aotc {
+namespace {
+
+// A slot with more receivers seldom becomes a direct call, and its edges would tie most of the program together.
+constexpr size_t kMostOrderedReceivers = 3;
+
+using Level = std::vector<MethodJob*>;
+
+class Optimizer {
+public:
+    Optimizer(Compilation& compilation, const Reachable& discovered)
+        : compilation_(compilation), jobs_(compilation.jobs), discovered_(discovered),
+          hierarchy_(discovered.constructed) {}
+
+    Reachable run() {
+        for (MethodJob& job : jobs_)
+            job.is_inlinable = job.effort != Effort::None && is_inline_candidate(job.method, job.imported.summary);
+        for (const Level& level : inlinable_levels())
+            compilation_.workers.for_each(level.size(), [&](size_t index) { optimize(*level[index]); });
+        for (MethodJob& job : jobs_) {
+            job.needs = Needs();
+            if (job.is_inlinable) job.imported.ir.reset();
+        }
+
+        Reachability needed = find_reachable(
+            compilation_.runtime, compilation_.workers,
+            [&](llvm::ArrayRef<ReachedMethod> wave) { return examine(wave); }, &discovered_);
+        require(needed.errors.empty(), "the optimized program has an error that the imported one did not");
+        for (MethodJob& job : jobs_) {
+            job.imported.ir.reset();
+            if (!needed.reached_from.contains(job.method)) job.optimized.ir.reset();
+        }
+        return std::move(needed.reachable);
+    }
+
+private:
+    llvm::SmallVector<MethodJob*, 8> inlinable_callees(const MethodJob& job) const {
+        llvm::SmallVector<MethodJob*, 8> callees;
+        const auto add = [&](const MethodDesc* method) {
+            if (jobs_[method].is_inlinable) callees.push_back(&jobs_[method]);
+        };
+        for (const Need& need : job.needs) {
+            if (need.kind == Need::Kind::Call) add(need.method());
+            if (need.kind != Need::Kind::Slot) continue;
+            const llvm::ArrayRef<Receiver> receivers = discovered_.receivers(need.method());
+            if (receivers.size() <= kMostOrderedReceivers)
+                for (const Receiver& receiver : receivers) add(receiver.target);
+        }
+        return callees;
+    }
+
+    std::vector<Level> inlinable_levels() {
+        struct Visit {
+            MethodJob* job;
+            llvm::SmallVector<MethodJob*, 8> callees;
+            size_t next = 0;
+        };
+
+        std::vector<Level> levels;
+        llvm::DenseSet<const MethodJob*> entered;
+        std::vector<Visit> path;
+        const auto enter = [&](MethodJob* job) {
+            if (job->is_inlinable && entered.insert(job).second) path.push_back({job, inlinable_callees(*job)});
+        };
+        for (MethodJob& root : jobs_) {
+            for (enter(&root); !path.empty();) {
+                Visit& visit = path.back();
+                if (visit.next < visit.callees.size()) {
+                    enter(visit.callees[visit.next++]);
+                    continue;
+                }
+                uint32_t level = 0;
+                for (const MethodJob* callee : visit.callees)
+                    if (callee->level != MethodJob::kNoLevel) level = std::max(level, callee->level + 1);
+                visit.job->level = level;
+                if (levels.size() <= level) levels.resize(level + 1);
+                levels[level].push_back(visit.job);
+                path.pop_back();
+            }
+        }
+        return levels;
+    }
+
+    std::vector<Needs> examine(llvm::ArrayRef<ReachedMethod> wave) {
+        std::vector<Needs> needs(wave.size());
+        compilation_.workers.for_each(wave.size(), [&](size_t index) {
+            MethodJob& job = jobs_[wave[index].method];
+            if (!job.is_inlinable) optimize(job);
+            needs[index] = collect_needs(*job.optimized.ir);
+        });
+        return needs;
+    }
+
+    void optimize(MethodJob& job) const {
+        compilation_.clock.advance();
+        if (job.effort == Effort::None) {
+            job.optimized = {std::move(job.imported.ir), job.imported.summary};
+            return;
+        }
+        const auto callee = [&](const MethodDesc* method) {
+            const MethodJob& other = jobs_[method];
+            const MethodJob::Version& version = other.level < job.level ? other.optimized : other.imported;
+            return Callee{version.summary, other.is_inlinable ? version.ir.get() : nullptr};
+        };
+        // Others may be reading the imported IR of an inlinable method.
+        Function function =
+            job.is_inlinable ? job.imported.ir->clone() : std::move(*std::exchange(job.imported.ir, {}));
+        const Pipeline& pipeline = compilation_.pipeline;
+        pipeline.optimize(function,
+                          {pipeline.options, discovered_, hierarchy_, callee, job.effort, job.imported.summary.size});
+        run_step(job.method, "summary", [&] { job.optimized = keep_version(function); });
+    }
+
+    Compilation& compilation_;
+    MethodJobs& jobs_;
+    const Reachable& discovered_;
+    const Hierarchy hierarchy_;
+};
+
+} // namespace
+
+Reachable optimize_program(Compilation& compilation, const Reachable& discovered) {
+    compilation.clock.begin("optimize", compilation.jobs.size());
+    return Optimizer(compilation, discovered).run();
+}
+
+} // namespace aotc

@@ -1,0 +1,53 @@
+// The stages of a build, which compile.cpp runs in this order, and what they share.
+#pragma once
+
+#include "backend/codegen/machine_code.h"
+#include "backend/driver/compile.h"
+#include "backend/driver/method_job.h"
+#include "opt/pipeline.h"
+#include "opt/program/reachable.h"
+#include "opt/program/workers.h"
+
+#include <chrono>
+#include <mutex>
+
+namespace aotc {
+
+// Times the stages, and tells the user how far the current one is.
+class StageClock {
+public:
+    explicit StageClock(const CompileRequest& request) : request_(request) {}
+
+    void begin(std::string name, size_t total = 0);
+    void advance(); // from any thread
+    std::vector<CompileResult::Stage> finish();
+
+private:
+    void end_stage();
+
+    const CompileRequest& request_;
+    std::mutex mutex_;
+    std::vector<CompileResult::Stage> stages_;
+    std::chrono::steady_clock::time_point start_;
+    size_t done_ = 0;
+    size_t total_ = 0;
+};
+
+struct Compilation {
+    const CompileRequest& request;
+    Runtime& runtime;
+    const Pipeline& pipeline;
+    Workers& workers;
+    StageClock& clock;
+    MethodJobs jobs;
+};
+
+// Imports every method that the program may need. Throws InputError with all the errors that it met.
+Reachable discover(Compilation& compilation);
+// Sets each job's heat and effort.
+void assign_effort(Compilation& compilation, const Reachable& discovered);
+// Returns what the optimized program still needs. Those jobs, and no others, are left with optimized IR.
+Reachable optimize_program(Compilation& compilation, const Reachable& discovered);
+std::vector<MachineCode> generate_program(Compilation& compilation, const Program& program);
+
+} // namespace aotc

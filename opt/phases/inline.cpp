@@ -1,0 +1,196 @@
+// Chooses the calls to inline.
+//
+// A call's benefit is its overhead plus what its arguments would fold away (opt/program/summary.h), times how often it
+// runs. Its cost is the growth of the caller. Calls are taken best first while benefit per byte exceeds the threshold
+// and the caller is within its budget; those that do not make it grow are always taken. Callees have mostly been
+// optimized already, with their own callees in them, and the calls that they bring along are judged in the next round.
+#include "frontend/types/method_desc.h"
+#include "opt/analysis/weights.h"
+#include "opt/ir/known.h"
+#include "opt/options.h"
+#include "opt/phases/inline_splice.h"
+#include "opt/phases/program_phases.h"
+#include "opt/program/summary.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <tuple>
+
+namespace aotc {
+namespace {
+
+// Sizes and benefits are in estimated bytes of code.
+constexpr uint32_t kLargestCandidate = 1200;
+constexpr uint32_t kLargestAggressiveCandidate = 12000;
+constexpr uint32_t kLargestCaller = 24000; // even with AggressiveInlining
+constexpr int32_t kFreeGrowth = 6;         // a call costs its caller this much in spills and moves
+constexpr int32_t kColdAggressiveGrowth = 30;
+constexpr double kCallBenefit = 40;
+constexpr double kValueBenefit = 4; // of each argument and result
+constexpr double kRareCodeCost = 0.4;
+constexpr unsigned kMostNesting = 24;
+
+struct Policy {
+    double benefit_scale;
+    double heaviest_weight; // the weights of nested loops are guesses without a profile
+    uint32_t budget_factor; // the caller may grow to this many times its imported size...
+    uint32_t budget_extra;  // ...and this much more
+};
+
+constexpr Policy kPolicies[] = {
+    /* None */ {0, 0, 1, 0},
+    /* Small */ {0.15, 1, 1, 100},
+    /* Normal */ {1, 12, 2, 900},
+    /* Full */ {5, 40, 4, 3000},
+};
+
+struct Site {
+    Value call;
+    const Function* callee;
+    int32_t growth;
+    double merit;      // benefit for each byte
+    bool is_mandatory; // whatever the threshold and the budget
+};
+
+bool fits(Type given, Type wanted) {
+    return given == wanted || (wanted == Type::ByRef && (given == Type::Ref || given == Type::I64));
+}
+
+class Chooser {
+public:
+    Chooser(const Function& function, const Surroundings& surroundings)
+        : function_(function), surroundings_(surroundings), policy_(kPolicies[size_t(surroundings.effort)]) {}
+
+    llvm::SmallVector<Site, 8> choose() {
+        llvm::SmallVector<Site, 8> sites;
+        int64_t size = 0;
+        for (uint32_t index = 1; index < function_.block_limit(); ++index) {
+            for (const Value value : function_[Block(index)].insts) {
+                size += estimated_size(function_, value);
+                if (function_[value].op != Op::Call) continue;
+                if (const std::optional<Site> site = judge(value)) sites.push_back(*site);
+            }
+        }
+        std::ranges::sort(sites, {},
+                          [](const Site& site) { return std::tuple(!site.is_mandatory, -site.merit, site.call); });
+
+        // What is mandatory counts as the caller's own code.
+        int64_t budget = int64_t(surroundings_.imported_size) * policy_.budget_factor + policy_.budget_extra;
+        llvm::SmallVector<Site, 8> chosen;
+        for (const Site& site : sites) {
+            if (site.growth > kFreeGrowth && size + site.growth > (site.is_mandatory ? kLargestCaller : budget))
+                continue;
+            if (site.is_mandatory) budget += std::max(site.growth, 0);
+            size += site.growth;
+            chosen.push_back(site);
+        }
+        return chosen;
+    }
+
+private:
+    std::optional<Site> judge(Value call) {
+        const Callee callee = surroundings_.callee(function_[call].method());
+        if (!callee.body || !is_possible(call, callee)) return std::nullopt;
+
+        const Summary& summary = callee.summary;
+        const uint32_t gain = argument_gain(call, summary);
+        // Some of the gain is code that goes, and some is only speed.
+        const auto growth =
+            int32_t(summary.size - std::min(gain, summary.size) / 2) - int32_t(estimated_size(function_, call));
+        Site site{call, callee.body, growth, 0, true};
+        if (growth <= kFreeGrowth) return site;
+
+        const Weight weight = weight_of(function_[call].block);
+        if (callee.body->method->is_aggressive_inlining()) {
+            const bool is_cold = weight.is_cold() || surroundings_.effort == Effort::Small;
+            if (!is_cold || growth <= kColdAggressiveGrowth) return site;
+        }
+        const double values = double(callee.body->parameters.size() + callee.body->results.size());
+        const double benefit = (kCallBenefit + kValueBenefit * values + gain) * policy_.benefit_scale *
+                               std::min(weight.per_call(), policy_.heaviest_weight);
+        const double cost = std::max(growth - summary.rare_size * (1 - kRareCodeCost), growth * kRareCodeCost);
+        site.merit = benefit / cost;
+        site.is_mandatory = false;
+        return site.merit >= surroundings_.options.inline_threshold ? std::optional(site) : std::nullopt;
+    }
+
+    bool is_possible(Value call, const Callee& callee) const {
+        const Inst& inst = function_[call];
+        const Function& body = *callee.body;
+        if (!callee.summary.returns || callee.summary.needs_own_frame) return false;
+        if (callee.summary.has_try && is_in_filter(function_[inst.block].region)) return false;
+
+        // A function pointer may have been called with another signature than its method's.
+        const auto argument_fits = [&](Value argument, Type type) { return fits(function_[argument].type, type); };
+        if (!std::ranges::equal(function_.operands(call), body.parameters, argument_fits)) return false;
+        if (inst.type != Type::Void && (body.results.empty() || !fits(body.results[0], inst.type))) return false;
+
+        unsigned nesting = 0;
+        for (uint32_t frame = inst.frame;; frame = function_.frames[frame].caller) {
+            if (function_.frames[frame].method == body.method || ++nesting > kMostNesting) return false;
+            if (frame == 0) return true;
+        }
+    }
+
+    bool is_in_filter(Region region) const {
+        for (; region != Region::None; region = function_.regions[index_of(region)].parent)
+            if (function_.regions[index_of(region)].kind == RegionKind::Filter) return true;
+        return false;
+    }
+
+    uint32_t argument_gain(Value call, const Summary& summary) const {
+        uint32_t gain = 0;
+        for (const auto [argument, gains] : llvm::zip_equal(function_.operands(call), summary.parameters)) {
+            const Inst& inst = function_[argument];
+            if (inst.op == Op::SlotAddress)
+                gain += gains.stack_slot;
+            else if (inst.type == Type::Ref && exact_type(function_, argument))
+                gain += gains.known_object;
+            else if (inst.has(effect::Floats))
+                gain += gains.constant;
+        }
+        return gain;
+    }
+
+    Weight weight_of(Block block) {
+        if (block == Function::kEntry) return Weight(1);
+        if (!weights_) weights_ = block_weights(function_);
+        return (*weights_)[block];
+    }
+
+    const Function& function_;
+    const Surroundings& surroundings_;
+    const Policy& policy_;
+    std::optional<BlockWeights> weights_;
+};
+
+} // namespace
+
+bool is_inline_candidate(const MethodDesc* method, const Summary& summary) {
+    if (method->is_no_inlining() || method->is_no_optimization() || method->is_static_constructor()) return false;
+    return summary.returns && !summary.needs_own_frame &&
+           summary.size <= (method->is_aggressive_inlining() ? kLargestAggressiveCandidate : kLargestCandidate);
+}
+
+bool inline_calls(Function& function, const Surroundings& surroundings) {
+    const llvm::SmallVector<Site, 8> sites = Chooser(function, surroundings).choose();
+    if (sites.empty()) return false;
+
+    SideTable<Value, const Function*> callees(function.value_limit());
+    llvm::SmallVector<bool, 64> has_site(function.block_limit());
+    for (const Site& site : sites) {
+        callees[site.call] = site.callee;
+        has_site[index_of(function[site.call].block)] = true;
+    }
+    for (uint32_t index = 1; index < has_site.size(); ++index) {
+        if (!has_site[index]) continue;
+        expand_block(function, Block(index), [&](Builder& builder, InstGroup group) {
+            if (const Function* callee = callees[group[0]]) splice(builder, group, *callee);
+        });
+    }
+    function.sweep();
+    return true;
+}
+
+} // namespace aotc

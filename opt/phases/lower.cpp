@@ -1,0 +1,133 @@
+// Spells out the object model in loads, tests and calls, once the program is final and its vtables and static areas are
+// laid out. Whatever the new code refers to, reachability has counted for the Abstract op (opt/program/needs.cpp).
+#include "opt/phases/lower.h"
+
+#include "frontend/runtime/object_layout.h"
+#include "frontend/types/type_system.h"
+#include "opt/phases/expand.h"
+#include "opt/phases/program_phases.h"
+#include "opt/program/program.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace aotc {
+namespace {
+
+class Lowering {
+public:
+    Lowering(Builder& builder, const Program& program)
+        : builder_(builder), function_(builder.function), program_(program), symbols_(program.runtime.symbols) {}
+
+    void lower(Value value) {
+        Inst& inst = function_[value];
+        if (inst.op == Op::CallVirtual) { // changed in place, for the sake of its Results
+            function_.add_operand(value, virtual_target(function_.operand(value, 0), inst.method()));
+            inst.op = Op::CallIndirect;
+            inst.subject = nullptr;
+        } else if (const Value replacement = build(value); replacement != Value::None) {
+            function_.replace(value, replacement);
+        } else {
+            function_.remove(value);
+        }
+    }
+
+private:
+    Value build(Value value) {
+        const Inst& inst = function_[value];
+        const auto operand = [&](size_t index) { return function_.operand(value, index); };
+        switch (inst.op) {
+        case Op::VirtualTarget: return virtual_target(operand(0), inst.method());
+        case Op::New: return new_object(inst.type_desc());
+        case Op::NewArray: return new_array(inst.type_desc(), operand(0));
+        case Op::IsInstance: return lower_is_instance(builder_, program_.hierarchy, operand(0), inst.type_desc());
+        case Op::TypeObject: return not_null(call_helper(builder_, Helper::TypeFromMethodTable, Type::Ref, operand(0)));
+        case Op::GcStatics: return gc_statics(inst.type_desc());
+        case Op::ThreadStatics: return thread_statics(inst.type_desc());
+        case Op::CheckCast: lower_check_cast(builder_, program_.hierarchy, operand(0), inst.type_desc()); break;
+        case Op::CheckArrayStore: lower_check_array_store(builder_, operand(0), operand(1)); break;
+        case Op::InitClass: init_class(inst.type_desc()); break;
+        case Op::Copy: lower_copy(builder_, inst, operand(0), operand(1)); break;
+        case Op::Zero: lower_zero(builder_, inst, operand(0)); break;
+        default: bug("an Abstract op has no lowering");
+        }
+        return Value::None;
+    }
+
+    Value not_null(Value value) {
+        function_[value].flags |= kNotNull;
+        return value;
+    }
+
+    Value virtual_target(Value object, const MethodDesc* method) {
+        const int64_t offset = layout::kVirtualSlots + int64_t(kPointerSize) * program_.dispatch.slot_index(method);
+        return builder_.load(Access::I64, {builder_.method_table_of(object), offset, Place::Immutable});
+    }
+
+    Value allocate(std::string_view helper, const TypeDesc* type, llvm::ArrayRef<Value> more_arguments) {
+        llvm::SmallVector<Value, 3> operands{function_.address(symbols_.get(SymbolKind::Constructible, type))};
+        llvm::append_range(operands, more_arguments);
+        operands.push_back(function_.address(symbols_.external(helper)));
+        return builder_.append({.op = Op::CallNative, .type = Type::Ref, .flags = kNotNull}, operands);
+    }
+
+    Value new_object(const TypeDesc* type) {
+        return allocate(type->finalizer() ? "RhpNewFinalizable" : "RhpNewFast", type, {});
+    }
+
+    Value new_array(const TypeDesc* type, Value length) {
+        const bool holds_words = type->element()->size() == kPointerSize;
+        return allocate(holds_words ? "RhpNewPtrArrayFast" : "RhpNewArrayFast", type, length);
+    }
+
+    void init_class(const TypeDesc* type) {
+        const Value flag = function_.address(symbols_.get(SymbolKind::ClassInitFlag, type));
+        // Acquires what the constructor wrote, if another thread ran it.
+        const Value pending = builder_.load(Access::I64, {.base = flag, .place = Place::Static, .flags = kVolatile});
+        Join done(builder_);
+        done.arrive_if(builder_.compare(Condition::Eq, pending, builder_.i64(0)), 1 - kAlmostNever);
+        call_helper(builder_, Helper::RunClassConstructor, Type::Void, flag);
+        done.finish();
+    }
+
+    Value gc_statics(const TypeDesc* type) {
+        const Value cell = function_.address(symbols_.get(SymbolKind::GcStatics));
+        const Value block = builder_.load(Access::Ref, {.base = cell, .place = Place::Immutable, .flags = kNotNull});
+        return builder_.offset(block, program_.gc_statics.offset_of(type));
+    }
+
+    Value thread_statics(const TypeDesc* type) {
+        const Value root = builder_.emit(
+            {.op = Op::ThreadLocal, .type = Type::I64, .subject = symbols_.get(SymbolKind::ThreadStatics)});
+        const Value existing = builder_.load(Access::Ref, {.base = root, .place = Place::Static});
+        Join done(builder_);
+        done.arrive_if(builder_.compare(Condition::Ne, existing, builder_.null()), 1 - kAlmostNever, existing);
+        const Value created = call_helper(builder_, Helper::CreateThreadStatics, Type::Ref, root);
+        const Value block = not_null(done.finish(created, Type::Ref)[0]);
+        return builder_.offset(block, program_.thread_statics.offset_of(type));
+    }
+
+    Builder& builder_;
+    Function& function_;
+    const Program& program_;
+    SymbolTable& symbols_;
+};
+
+} // namespace
+
+bool lower(Function& function, const Program& program) {
+    const auto is_abstract = [&](Value value) { return (info(function[value].op).effects & effect::Abstract) != 0; };
+    bool changed = false;
+    for (const Block block : function.reverse_post_order()) {
+        if (llvm::none_of(function[block].insts, is_abstract)) continue;
+        expand_block(function, block, [&](Builder& builder, InstGroup group) {
+            if (is_abstract(group[0])) Lowering(builder, program).lower(group[0]);
+        });
+        changed = true;
+    }
+    if (!changed) return false;
+    function.remove_unreachable_blocks();
+    function.sweep();
+    return true;
+}
+
+} // namespace aotc

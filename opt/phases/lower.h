@@ -1,0 +1,29 @@
+// The parts of lowering. Each builds plain IR for one Abstract instruction, and returns the value, if any, that takes
+// its place. The only managed methods that they call are the LATE helpers, which every program has.
+#pragma once
+
+#include "frontend/runtime/runtime.h"
+#include "opt/ir/builder.h"
+
+namespace aotc {
+
+class Hierarchy;
+
+inline Value call_helper(Builder& builder, Helper helper, Type result, llvm::ArrayRef<Value> arguments) {
+    return builder.call(builder.function.runtime->helper(helper), result, arguments);
+}
+
+inline Value method_table(Builder& builder, const TypeDesc* type) {
+    return builder.function.address(builder.function.runtime->symbols.get(SymbolKind::MethodTable, type));
+}
+
+// lower_casts.cpp
+Value lower_is_instance(Builder& builder, const Hierarchy& hierarchy, Value object, const TypeDesc* type);
+void lower_check_cast(Builder& builder, const Hierarchy& hierarchy, Value object, const TypeDesc* type);
+void lower_check_array_store(Builder& builder, Value array, Value object);
+
+// lower_copies.cpp
+void lower_copy(Builder& builder, const Inst& copy, Value to, Value from);
+void lower_zero(Builder& builder, const Inst& zero, Value to);
+
+} // namespace aotc

@@ -1,0 +1,114 @@
+// Casts. The whole program is known, so a type with few instances is tested by comparing MethodTables, and only the
+// others go to CoreLib's TypeCast. So do misses on arrays and variant types, whose instances reflection can add to.
+#include "frontend/runtime/object_layout.h"
+#include "frontend/types/type_system.h"
+#include "opt/phases/expand.h"
+#include "opt/phases/lower.h"
+#include "opt/program/hierarchy.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace aotc {
+namespace {
+
+constexpr size_t kMostComparisons = 4;
+constexpr float kNullProbability = 0.1F;
+constexpr float kMatchProbability = 0.7F;
+
+struct CastPlan {
+    llvm::SmallVector<const TypeDesc*, kMostComparisons> compared;
+    bool is_complete = false; // no object of any other type is an instance
+    Helper test = Helper::IsInstanceOfClass;
+    Helper check = Helper::CheckCastClass;
+};
+
+// Whether an array of no other element type converts to a vector of this one.
+bool stands_alone(const TypeDesc* element) {
+    if (element->is_reference_type()) return element->is_sealed() && !has_lenient_casts(element);
+    const TypeKind kind = element->underlying()->kind();
+    return kind == TypeKind::Struct || kind == TypeKind::R4 || kind == TypeKind::R8;
+}
+
+CastPlan plan_cast(const Hierarchy& hierarchy, const TypeDesc* type) {
+    CastPlan plan;
+    if (has_lenient_casts(type))
+        plan = {.test = Helper::IsInstanceOfAny, .check = Helper::CheckCastAny};
+    else if (type->is_interface())
+        plan = {.test = Helper::IsInstanceOfInterface, .check = Helper::CheckCastInterface};
+
+    const llvm::ArrayRef<const TypeDesc*> instances = hierarchy.instances_of(type);
+    if (type->is_array()) {
+        plan.compared.push_back(type);
+        plan.is_complete = type->is_vector() && stands_alone(type->element());
+    } else if (instances.size() <= kMostComparisons) {
+        llvm::append_range(plan.compared, instances);
+        plan.is_complete = !has_lenient_casts(type);
+    } else if (llvm::is_contained(instances, type)) {
+        plan.compared.push_back(type);
+    }
+    return plan;
+}
+
+Value compare_with_null(Builder& builder, Condition condition, Value object) {
+    return builder.compare(condition, object, builder.null());
+}
+
+Value has_table(Builder& builder, Value table, const TypeDesc* type) {
+    return builder.compare(Condition::Eq, table, method_table(builder, type));
+}
+
+} // namespace
+
+Value lower_is_instance(Builder& builder, const Hierarchy& hierarchy, Value object, const TypeDesc* type) {
+    if (type->is_object()) return compare_with_null(builder, Condition::Ne, object);
+    CastPlan plan = plan_cast(hierarchy, type);
+    if (plan.is_complete && plan.compared.empty()) return builder.i32(0);
+
+    Join done(builder);
+    const auto ask_helper = [&] {
+        const Value cast = call_helper(builder, plan.test, Type::Ref, {method_table(builder, type), object});
+        return done.finish(compare_with_null(builder, Condition::Ne, cast), Type::I32)[0];
+    };
+    if (plan.compared.empty()) return ask_helper();
+
+    done.arrive_if(compare_with_null(builder, Condition::Eq, object), kNullProbability, builder.i32(0));
+    const Value table = builder.method_table_of(object);
+    const TypeDesc* last = plan.is_complete ? plan.compared.pop_back_val() : nullptr;
+    for (const TypeDesc* instance : plan.compared)
+        done.arrive_if(has_table(builder, table, instance), 0.5F, builder.i32(1));
+    return last ? done.finish(has_table(builder, table, last), Type::I32)[0] : ask_helper();
+}
+
+void lower_check_cast(Builder& builder, const Hierarchy& hierarchy, Value object, const TypeDesc* type) {
+    if (type->is_object()) return;
+    const CastPlan plan = plan_cast(hierarchy, type);
+    Join done(builder);
+    if (plan.is_complete || !plan.compared.empty())
+        done.arrive_if(compare_with_null(builder, Condition::Eq, object), kNullProbability);
+    if (!plan.compared.empty()) {
+        const Value table = builder.method_table_of(object);
+        for (const TypeDesc* instance : plan.compared) {
+            const bool is_last_chance = instance == plan.compared.back() && (plan.is_complete || type->is_array());
+            done.arrive_if(has_table(builder, table, instance), is_last_chance ? 1 - kAlmostNever : kMatchProbability);
+        }
+    }
+    call_helper(builder, plan.check, Type::Ref, {method_table(builder, type), object});
+    if (plan.is_complete) end_unreachable(builder); // the helper has thrown
+    done.finish();
+}
+
+void lower_check_array_store(Builder& builder, Value array, Value object) {
+    constexpr float kExactProbability = 0.9F;
+    const TypeDesc* any_object = builder.function.runtime->types.well_known(WellKnown::Object);
+
+    Join done(builder);
+    done.arrive_if(compare_with_null(builder, Condition::Eq, object), kNullProbability);
+    const Value array_table = builder.method_table_of(array);
+    const Value element = builder.load(Access::I64, {array_table, layout::kRelatedType, Place::Immutable});
+    done.arrive_if(builder.compare(Condition::Eq, element, builder.method_table_of(object)), kExactProbability);
+    done.arrive_if(has_table(builder, element, any_object), kExactProbability);
+    call_helper(builder, Helper::CheckArrayStore, Type::Void, {array, object});
+    done.finish();
+}
+
+} // namespace aotc

@@ -1,0 +1,47 @@
+// The phases that look beyond one function, and what they may know. They keep the promises of phases.h.
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <cstdint>
+
+namespace aotc {
+
+class Function;
+class Hierarchy;
+class MethodDesc;
+struct CodeOptions;
+struct Program;
+struct Reachable;
+struct Summary;
+
+// How much compile time and code size a method deserves. It follows from the level and the method's heat.
+enum class Effort : uint8_t { None, Small, Normal, Full };
+
+struct Callee {
+    const Summary& summary;
+    const Function* body; // a fresh clone; null if it is never inlined
+};
+
+// The facts that hold while methods are optimized, as one method sees them.
+struct Surroundings {
+    const CodeOptions& options;
+    const Reachable& reachable;
+    const Hierarchy& hierarchy;
+    llvm::function_ref<Callee(const MethodDesc*)> callee;
+    Effort effort;
+    uint32_t imported_size; // the method's own, which growth is measured against
+};
+
+// Makes virtual calls direct, and decides casts, from the types that the program constructs.
+bool devirtualize(Function& function, const Surroundings& surroundings);
+// Ends the block at each call that never returns, and makes the way there unlikely.
+bool cut_dead_ends(Function& function, const Surroundings& surroundings);
+bool inline_calls(Function& function, const Surroundings& surroundings);
+// Whether any call of the method, which has this imported body, may be inlined.
+bool is_inline_candidate(const MethodDesc* method, const Summary& summary);
+
+// Turns every Abstract op into plain ones.
+bool lower(Function& function, const Program& program);
+
+} // namespace aotc

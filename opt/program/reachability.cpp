@@ -1,0 +1,280 @@
+#include "opt/program/reachability.h"
+
+#include "frontend/runtime/dispatch.h"
+#include "frontend/runtime/runtime.h"
+#include "frontend/types/type_system.h"
+#include "opt/program/hierarchy.h"
+#include "opt/program/startup_order.h"
+#include "opt/program/workers.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
+
+#include <algorithm>
+
+namespace aotc {
+namespace {
+
+// The type system bounds the depth of generic recursion, but one that branches would take for ever to get there. So
+// once a method definition has this many instantiations that stem from shallower ones of itself, further ones are cut
+// off, unless they are shallow.
+constexpr unsigned kMostRecursiveInstantiations = 200;
+constexpr unsigned kAlwaysAllowedDepth = 3;
+
+unsigned generic_depth(const MethodDesc* method) {
+    unsigned depth = method->owner()->depth();
+    for (const TypeDesc* argument : method->arguments()) depth = std::max(depth, argument->depth() + 1);
+    return depth;
+}
+
+template <typename T> std::vector<const T*> sorted(const llvm::DenseSet<const T*>& set) {
+    std::vector<const T*> list(set.begin(), set.end());
+    llvm::sort(list, ByStableHash());
+    return list;
+}
+
+class Search {
+public:
+    Search(Runtime& runtime, Workers& workers, const Reachable* earlier)
+        : runtime_(runtime), types_(runtime.types), workers_(workers), earlier_(earlier),
+          run_class_constructor_(
+              types_.core_type("System.Runtime.CompilerServices", "RuntimeHelpers")->get_method("RunClassConstructor")),
+          reflection_initializes_(earlier && earlier->has_code(run_class_constructor_)) {}
+
+    Reachability run(ExamineWave examine) {
+        add_roots();
+        while (!wave_.empty() || !questions_.empty()) {
+            const std::vector<ReachedMethod> wave = std::exchange(wave_, {});
+            const std::vector<Needs> needs = examine(wave);
+            for (size_t index = 0; index < wave.size(); ++index) {
+                from_ = wave[index].method;
+                use_assembly(from_->assembly());
+                if (from_ == run_class_constructor_) let_reflection_initialize();
+                for (const Need& need : needs[index]) satisfy(need);
+            }
+            answer_questions();
+        }
+        return finish();
+    }
+
+private:
+    // Whether a constructed type answers a called slot, and with what.
+    struct Question {
+        const TypeDesc* type;
+        uint32_t slot; // into slots_
+        const MethodDesc* from;
+        const MethodDesc* target = nullptr;
+        std::string error;
+    };
+
+    struct Family {
+        std::vector<const TypeDesc*> types;
+        std::vector<uint32_t> slots;
+    };
+
+    void add_roots() {
+        for (const Export& entry : runtime_.exports()) reach(entry.method);
+        for (const MethodDesc* helper : runtime_.late_helpers()) reach(helper);
+        use_statics(types_.core_type("System.Runtime", "TypeCast"));
+        use_statics(types_.well_known(WellKnown::String));
+        construct(types_.well_known(WellKnown::String));
+        construct(types_.well_known(WellKnown::RuntimeType));
+        if (earlier_) // inlining may have left no method of their assemblies
+            for (const MethodDesc* initializer : earlier_->module_initializers) reach(initializer);
+    }
+
+    void satisfy(const Need& need) {
+        switch (need.kind) {
+        case Need::Kind::Call: return reach(need.method());
+        case Need::Kind::Slot: return call_slot(need.method());
+        case Need::Kind::Address: return use_symbol(need.symbol());
+        case Need::Kind::Allocation: return allocate(need.type());
+        case Need::Kind::Catch: caught_.insert(need.type()); [[fallthrough]];
+        case Need::Kind::TypeTest: return name(need.type());
+        case Need::Kind::ClassInit: return initialize(need.type());
+        case Need::Kind::GcStatics: gc_statics_.insert(need.type()); return use_statics(need.type());
+        case Need::Kind::ThreadStatics: thread_statics_.insert(need.type()); return use_statics(need.type());
+        }
+    }
+
+    void use_symbol(const Symbol* symbol) {
+        if (!symbols_.insert(symbol).second) return;
+        switch (symbol->kind) {
+        case SymbolKind::Method:
+        case SymbolKind::UnboxingStub: return reach(symbol->method);
+        case SymbolKind::MethodTable: return name(symbol->type);
+        case SymbolKind::Constructible:
+        case SymbolKind::RuntimeType: return expose_to_reflection(symbol->type);
+        case SymbolKind::Singleton: return construct(symbol->type);
+        case SymbolKind::PlainStatics: return use_statics(symbol->type);
+        case SymbolKind::ClassInitFlag: return initialize(symbol->type);
+        default: return;
+        }
+    }
+
+    // Methods
+
+    void reach(const MethodDesc* method) {
+        if (result_.reached_from.try_emplace(method, from_).second)
+            wave_.push_back({method, !earlier_ && is_runaway(method)});
+    }
+
+    bool is_runaway(const MethodDesc* method) {
+        const unsigned depth = generic_depth(method);
+        if (depth <= kAlwaysAllowedDepth) return false;
+        for (const MethodDesc* above = from_; above; above = result_.reached_from.lookup(above))
+            if (above->definition() == method->definition() && generic_depth(above) < depth)
+                return ++recursive_instantiations_[method->definition()] > kMostRecursiveInstantiations;
+        return false;
+    }
+
+    void call_slot(const MethodDesc* slot) {
+        if (!called_.insert(slot).second) return;
+        const auto index = uint32_t(slots_.size());
+        slots_.push_back({slot, {}});
+        Family& family = families_[family_of(slot->owner())];
+        family.slots.push_back(index);
+        for (const TypeDesc* type : family.types) questions_.push_back({type, index, from_});
+    }
+
+    void answer_questions() {
+        std::vector<Question> questions = std::exchange(questions_, {});
+        workers_.for_each(questions.size(), [&](size_t index) {
+            Question& question = questions[index];
+            try {
+                question.target = dispatch_target(runtime_, question.type, slots_[question.slot].slot);
+            } catch (const InputError& error) {
+                question.error = question.type->full_name() + ": " + error.what();
+            }
+        });
+        for (Question& question : questions) {
+            from_ = question.from;
+            if (!question.error.empty()) result_.errors.push_back({from_, std::move(question.error)});
+            if (!question.target) continue;
+            slots_[question.slot].receivers.push_back({question.type, question.target});
+            reach(question.target);
+        }
+    }
+
+    // Types
+
+    void name(const TypeDesc* type) {
+        if (!named_.insert(type).second) return;
+        if (type->is_enum()) construct(type); // reflection boxes its values
+        if (type->element()) name(type->element());
+        for (const TypeDesc* argument : type->arguments()) name(argument);
+    }
+
+    void allocate(const TypeDesc* type) {
+        if (!allocated_.insert(type).second) return;
+        if (llvm::is_contained(type->interfaces(), types_.well_known(WellKnown::IDynamicInterfaceCastable)))
+            result_.errors.push_back(
+                {from_, type->full_name() + " implements IDynamicInterfaceCastable, which aotc does not support"});
+        construct(type);
+    }
+
+    void construct(const TypeDesc* type) {
+        name(type);
+        if (!can_have_objects(type) && !(type->is_nullable() && type->is_instantiation())) return;
+        if (earlier_ && !earlier_->is_constructed(type)) return;
+        if (!constructed_.insert(type).second) return;
+        if (const TypeDesc* inner = constructed_along_with(type)) construct(inner);
+        if (type->is_nullable()) return;
+
+        if (const MethodDesc* finalizer = type->finalizer()) reach(finalizer);
+        for (const TypeFamily key : families_above(type)) {
+            Family& family = families_[key];
+            family.types.push_back(type);
+            for (const uint32_t slot : family.slots) questions_.push_back({type, slot, from_});
+        }
+    }
+
+    void expose_to_reflection(const TypeDesc* type) {
+        construct(type);
+        if (exposed_.insert(type) && reflection_initializes_) initialize_for_reflection(type);
+    }
+
+    // Initialization
+
+    void let_reflection_initialize() {
+        if (std::exchange(reflection_initializes_, true)) return;
+        for (const TypeDesc* type : exposed_) initialize_for_reflection(type);
+    }
+
+    void initialize_for_reflection(const TypeDesc* type) {
+        if (!type->is_named() || type->is_open() || type->is_generic_definition()) return;
+        if (earlier_ ? earlier_->is_lazily_initialized(type) : runtime_.has_lazy_class_constructor(type))
+            initialize(type);
+    }
+
+    void initialize(const TypeDesc* type) {
+        if (lazily_initialized_.insert(type).second) reach(type->static_constructor());
+    }
+
+    void use_statics(const TypeDesc* type) {
+        if (!with_used_statics_.insert(type).second) return;
+        use_assembly(type->assembly());
+        if (!runtime_.has_eager_class_constructor(type)) return;
+        result_.reachable.eager_constructors.push_back(type->static_constructor());
+        reach(type->static_constructor());
+    }
+
+    void use_assembly(const Assembly* assembly) {
+        if (earlier_ || !assembly || !assemblies_.insert(assembly).second) return;
+        if (const MethodDesc* initializer = assembly->global_type()->static_constructor()) reach(initializer);
+    }
+
+    Reachability finish() {
+        Reachable& reachable = result_.reachable;
+        for (const auto& [method, from] : result_.reached_from) reachable.methods.push_back(method);
+        llvm::sort(reachable.methods, ByStableHash());
+        reachable.constructed = sorted(constructed_);
+        reachable.types = sorted(named_);
+        reachable.caught = sorted(caught_);
+        reachable.symbols.assign(symbols_.begin(), symbols_.end());
+        std::ranges::sort(reachable.symbols, {}, &Symbol::stable_hash);
+        for (CalledSlot& called : slots_) std::ranges::sort(called.receivers, ByStableHash(), &Receiver::type);
+        std::ranges::sort(slots_, ByStableHash(), &CalledSlot::slot);
+        reachable.slots = std::move(slots_);
+        reachable.lazily_initialized = sorted(lazily_initialized_);
+        sort_eager_constructors(reachable.eager_constructors);
+        reachable.module_initializers =
+            earlier_ ? earlier_->module_initializers : module_initializers_in_order(sorted(assemblies_));
+        reachable.with_gc_statics = sorted(gc_statics_);
+        reachable.with_thread_statics = sorted(thread_statics_);
+        return std::move(result_);
+    }
+
+    using TypeSet = llvm::DenseSet<const TypeDesc*>;
+
+    Runtime& runtime_;
+    TypeSystem& types_;
+    Workers& workers_;
+    const Reachable* earlier_;
+    const MethodDesc* run_class_constructor_;
+    bool reflection_initializes_; // whether the program can run the static constructor of any type that it can name
+
+    Reachability result_;
+    const MethodDesc* from_ = nullptr; // whose needs are being met
+    std::vector<ReachedMethod> wave_;
+    std::vector<Question> questions_;
+
+    llvm::DenseMap<const MethodDesc*, unsigned> recursive_instantiations_;
+    llvm::DenseSet<const MethodDesc*> called_;
+    std::vector<CalledSlot> slots_;
+    llvm::DenseMap<TypeFamily, Family> families_;
+    llvm::DenseSet<const Symbol*> symbols_;
+    llvm::DenseSet<const Assembly*> assemblies_;
+    llvm::SetVector<const TypeDesc*> exposed_;
+    TypeSet named_, allocated_, constructed_, caught_;
+    TypeSet lazily_initialized_, with_used_statics_, gc_statics_, thread_statics_;
+};
+
+} // namespace
+
+Reachability find_reachable(Runtime& runtime, Workers& workers, ExamineWave examine, const Reachable* earlier) {
+    return Search(runtime, workers, earlier).run(examine);
+}
+
+} // namespace aotc

@@ -1,0 +1,45 @@
+// Finds all that a program needs, starting from the runtime's entry points. A virtual method is needed when its slot is
+// called and a type that answers with it is constructed.
+//
+// The search is breadth-first, in waves. The methods of a wave are examined in parallel and their needs are merged in
+// order, so the result, and the path by which each method is first reached, are the same at any thread count.
+#pragma once
+
+#include "opt/program/needs.h"
+#include "opt/program/reachable.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <string>
+
+namespace aotc {
+
+class Runtime;
+class Workers;
+
+struct ReachedMethod {
+    const MethodDesc* method;
+    bool is_runaway; // generic recursion has made too many like it: it must get a body that throws
+};
+
+// Gives the needs of each method of a wave.
+using ExamineWave = llvm::function_ref<std::vector<Needs>(llvm::ArrayRef<ReachedMethod>)>;
+
+struct Problem {
+    const MethodDesc* method; // where it was met; null for none
+    std::string message;
+};
+
+struct Reachability {
+    Reachable reachable;
+    llvm::DenseMap<const MethodDesc*, const MethodDesc*> reached_from; // null for a root
+    std::vector<Problem> errors;
+};
+
+// When the bodies have been optimized, `earlier` is the result for those that were imported. The new one stays within
+// it, because the optimizer has relied on it.
+Reachability find_reachable(Runtime& runtime, Workers& workers, ExamineWave examine,
+                            const Reachable* earlier = nullptr);
+
+} // namespace aotc

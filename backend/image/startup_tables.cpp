@@ -29,6 +29,13 @@ Chunk key_value_blob(ImageBuilder& image, const Knobs& knobs) {
     return out;
 }
 
+// The collector reads its other settings from the knobs, but its kind only by the private name.
+Knobs private_settings(const Knobs& knobs) {
+    const auto server = knobs.find("System.GC.Server");
+    if (server != knobs.end() && server->second == "true") return {{"gcServer", "1"}};
+    return {};
+}
+
 } // namespace
 
 void add_initializer_lists(ImageBuilder& image) {
@@ -38,7 +45,7 @@ void add_initializer_lists(ImageBuilder& image) {
 
 void add_configuration(ImageBuilder& image) {
     add_global(image, "g_compilerEmbeddedKnobsBlob", key_value_blob(image, image.runtime.knobs));
-    add_global(image, "g_compilerEmbeddedSettingsBlob", key_value_blob(image, {}));
+    add_global(image, "g_compilerEmbeddedSettingsBlob", key_value_blob(image, private_settings(image.runtime.knobs)));
     Chunk features;
     features.u32(image.runtime.target.required_cpu_features);
     add_global(image, "g_requiredCpuFeatures", features);

@@ -5,6 +5,7 @@
 
 #include "frontend/errors.h"
 #include "opt/analysis/dominators.h"
+#include "opt/phases/tidy.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
@@ -96,10 +97,6 @@ Block BlockCopier::copy_instructions(Block block) {
     for (const Value value : function_[block].insts) {
         Inst inst = function_[value];
         inst.block = copy;
-        if (inst.op == Op::Switch) {
-            function_.switch_tables.push_back(function_.switch_tables[inst.number]);
-            inst.number = int64_t(function_.switch_tables.size() - 1);
-        }
         const Value twin = function_.create(inst);
         if (inst.op != Op::Phi) function_.set_operands(twin, function_.operands(value));
         function_[copy].insts.push_back(twin);
@@ -134,12 +131,9 @@ Block BlockCopier::copy(llvm::ArrayRef<Block> blocks, llvm::ArrayRef<Block> entr
 }
 
 void BlockCopier::finish() {
-    function_.remove_unreachable_blocks();
+    const std::vector<Block> order = prune_and_order(function_);
     Renaming(*this).run();
-    for (uint32_t index = 1; index < function_.block_limit(); ++index) {
-        if (function_[Block(index)].predecessors.size() != 1) continue;
-        for (const Value phi : function_.phis(Block(index))) function_.replace(phi, function_.operand(phi, 0));
-    }
+    remove_needless_phis(function_, order);
     function_.sweep();
 }
 

@@ -17,7 +17,7 @@ bool is_cheap(const Inst& inst) {
     constexpr Op kOps[] = {Op::Add,    Op::Sub,        Op::And,        Op::Or,    Op::Xor,     Op::Shl,
                            Op::Shr,    Op::UShr,       Op::Neg,        Op::Not,   Op::Compare, Op::Select,
                            Op::Extend, Op::SignExtend, Op::ZeroExtend, Op::Narrow};
-    return is_integer(inst.type) && llvm::is_contained(kOps, inst.op);
+    return is_integer(inst.type) && inst.flags == 0 && llvm::is_contained(kOps, inst.op);
 }
 
 // One way from the Branch. Without a block of its own, it goes straight to the join.

@@ -3,7 +3,7 @@
 //  - one that stays below guards, if no guard or branch that remains in the loop precedes it, or if it is a load that
 //    cannot go wrong;
 //  - a guard, if nothing that remains in the loop and could be noticed precedes it.
-// Cheap instructions move only while there seem to be registers for them. Peeling then takes care of the rest.
+// Cheap instructions move only while there seem to be registers for them.
 #include "opt/phases/phases.h"
 
 #include "frontend/runtime/object_layout.h"
@@ -15,7 +15,6 @@
 #include "opt/analysis/prover.h"
 #include "opt/analysis/weights.h"
 #include "opt/ir/builder.h"
-#include "opt/phases/peel_loops.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
@@ -100,9 +99,8 @@ private:
                     survey_.aliasing.repeats_alike(value, writes)) {
                     const bool stays =
                         inst.has(effect::Throws) ? follows_effect : is_guarded && inst.has(effect::StaysBelowGuards);
-                    const bool is_speculated = stays && cannot_go_wrong(value);
-                    if (is_speculated) plan_.speculated.push_back(value);
-                    if (!stays || is_speculated) {
+                    if (!stays || cannot_go_wrong(value)) {
+                        if (is_guarded) plan_.speculated.push_back(value);
                         movable_.insert(value);
                         continue;
                     }
@@ -245,10 +243,9 @@ void carry_out(Function& function, const Hoisting& plan) {
         if (function[value].block == preheader) function[value].flags &= ~kNotNull;
 }
 
-bool hoist_once(Function& function, bool& has_loops) {
+bool hoist_once(Function& function) {
     Survey survey(function);
-    has_loops = !survey.loops.all().empty();
-    if (!has_loops) return false;
+    if (survey.loops.all().empty()) return false;
     survey.weights = block_weights(function);
 
     llvm::SmallVector<Hoisting, 4> plans;
@@ -268,11 +265,10 @@ bool hoist_once(Function& function, bool& has_loops) {
 } // namespace
 
 bool hoist_invariants(Function& function) {
-    bool has_loops = may_have_loops(function);
+    if (!may_have_loops(function)) return false;
     unsigned passes = 0;
-    while (has_loops && passes < kMostPasses && hoist_once(function, has_loops)) ++passes;
-    // Peeling waits until the other phases have seen what was hoisted, as they may yet remove the guards.
-    return passes != 0 || (has_loops && peel_loops(function));
+    while (passes < kMostPasses && hoist_once(function)) ++passes;
+    return passes != 0;
 }
 
 } // namespace aotc

@@ -6,6 +6,7 @@
 #include "opt/analysis/aliasing.h"
 #include "opt/ir/fold.h"
 #include "opt/phases/memory_contents.h"
+#include "opt/phases/tidy.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -22,7 +23,8 @@ constexpr size_t kMostUnreadStores = 16;
 // Whether running the instruction a second time, on the same operands, would tell and do nothing new.
 bool is_repeatable(const Inst& inst) {
     using namespace effect;
-    if (inst.op == Op::InitClass || inst.op == Op::Phi) return true;
+    if (inst.op == Op::InitClass) return true;
+    if (is_call(inst.op)) return inst.effects() == 0 && is_float(inst.type); // libm, which has no further Results
     return !inst.has(Pinned | Reads | Writes | Orders | Allocates | Observable | Terminates);
 }
 
@@ -57,7 +59,6 @@ private:
         const Inst& inst = function_[value];
         uint64_t sum = (uint64_t(inst.op) << 8 | inst.detail) ^ reinterpret_cast<uintptr_t>(identity_of(inst)) << 16;
         sum = sum * kMixer + uint64_t(inst.number);
-        if (inst.op == Op::Phi) sum += index_of(inst.block);
         const uint64_t weight = inst.has(effect::Commutes) ? 1 : kMixer;
         sum *= kMixer;
         for (const Value operand : function_.operands(value)) sum = sum * weight + index_of(operand);
@@ -68,7 +69,7 @@ private:
         const Inst& x = function_[a];
         const Inst& y = function_[b];
         if (x.op != y.op || x.type != y.type || x.detail != y.detail || x.number != y.number) return false;
-        if (identity_of(x) != identity_of(y) || (x.op == Op::Phi && x.block != y.block)) return false;
+        if (identity_of(x) != identity_of(y)) return false;
         const llvm::ArrayRef<Value> left = function_.operands(a);
         const llvm::ArrayRef<Value> right = function_.operands(b);
         return left == right || (x.has(effect::Commutes) && left[0] == right[1] && left[1] == right[0]);
@@ -94,74 +95,60 @@ public:
 
 private:
     void rebuild(Block block) {
+        if (changed_) remove_needless_phis(function_, block);
         memory_.enter(block);
         unread_stores_.clear();
         builder_.block = block;
-        const auto insts = std::exchange(function_[block].insts, {});
-        function_[block].insts.reserve(insts.size());
-        for (const auto [index, value] : llvm::enumerate(insts)) {
-            const Inst& inst = function_[value];
-            builder_.il_offset = inst.il_offset;
-            builder_.frame = inst.frame;
-            const bool has_results = is_call(inst.op) && function_[insts[index + 1]].op == Op::Result;
-            if (const std::optional<Value> substitute = has_results ? std::nullopt : substitute_for(value)) {
-                changed_ = true;
-                if (inst.type == Type::Void)
-                    function_.remove(value);
-                else
-                    function_.replace(value, *substitute);
-                continue;
+        auto& insts = function_[block].insts;
+        old_insts_.assign(insts.begin(), insts.end());
+        insts.clear();
+        for (const Value value : old_insts_) {
+            if (!changed_ || !has_replaced_operand(value)) {
+                place(value);
+            } else if (function_[value].op != Op::Forward) {
+                // Whatever folding leaves in the block is taken out again, to be numbered like the rest.
+                const size_t size = insts.size();
+                refold(builder_, value);
+                const llvm::SmallVector<Value, 8> folded(llvm::drop_begin(insts, size));
+                insts.truncate(size);
+                for (const Value each : folded) place(each);
             }
-            builder_.keep(value);
-            memory_.run(value);
-            remove_overwritten_stores(value);
         }
         memory_.leave(block);
     }
 
-    // As for `fold`: nothing if the instruction must stay.
-    std::optional<Value> substitute_for(Value value) {
-        if (const std::optional<Value> folded = refold(value)) return folded;
+    bool has_replaced_operand(Value value) const {
+        return llvm::any_of(std::as_const(function_).operands(value),
+                            [&](Value operand) { return function_[operand].op == Op::Forward; });
+    }
+
+    void place(Value value) {
         const Inst& inst = function_[value];
-        if (is_repeatable(inst)) {
-            if (const Value earlier = table_.intern(value); earlier != value) return earlier;
-        } else if (inst.op == Op::Load && !inst.has(effect::Orders)) {
-            if (const Value held = memory_.find(value, builder_); held != Value::None) return held;
-        } else if (inst.op == Op::Store && !inst.has(effect::Orders)) {
-            if (memory_.changes_nothing(value)) return Value::None;
-        }
-        return std::nullopt;
-    }
-
-    std::optional<Value> refold(Value value) {
-        Inst& inst = function_[value];
-        const auto is_replaced = [&](Value operand) { return function_[operand].op == Op::Forward; };
-        if (!changed_ || llvm::none_of(std::as_const(function_).operands(value), is_replaced)) return std::nullopt;
-        const llvm::ArrayRef<Value> operands = function_.operands(value);
-        if (inst.op == Op::Phi && llvm::all_equal(operands)) return operands.front();
-        if (inst.has(effect::Pinned | effect::Terminates) || is_call(inst.op)) return std::nullopt;
-
-        Candidate candidate{inst, llvm::SmallVector<Value, 4>(operands)};
-        const size_t built_from = function_[builder_.block].insts.size();
-        const std::optional<Value> folded = fold(builder_, candidate);
-        // Folding builds through the block, so what it made has yet to be taken in.
-        const auto& insts = function_[builder_.block].insts;
-        for (size_t i = built_from; i < insts.size(); ++i) take_in(insts[i]);
-        if (folded) return folded;
-        candidate.inst.block = inst.block;
-        inst = candidate.inst;
-        function_.set_operands(value, candidate.operands);
-        return std::nullopt;
-    }
-
-    void take_in(Value built) {
-        const Inst& inst = function_[built];
-        if (is_repeatable(inst) && inst.type != Type::Void) {
-            if (const Value earlier = table_.intern(built); earlier != built) function_.replace(built, earlier);
+        if (inst.op == Op::Forward) return;
+        builder_.il_offset = inst.il_offset;
+        builder_.frame = inst.frame;
+        const Value substitute = substitute_for(value);
+        if (substitute == value) {
+            builder_.keep(value);
+            memory_.run(value);
+            remove_overwritten_stores(value);
             return;
         }
-        memory_.run(built);
-        remove_overwritten_stores(built);
+        changed_ = true;
+        if (inst.type == Type::Void)
+            function_.remove(value);
+        else
+            function_.replace(value, substitute);
+    }
+
+    // The instruction itself if it must stay.
+    Value substitute_for(Value value) {
+        const Inst& inst = function_[value];
+        if (is_repeatable(inst)) return table_.intern(value);
+        if (inst.has(effect::Orders)) return value;
+        if (inst.op == Op::Store) return memory_.changes_nothing(value) ? Value::None : value;
+        const Value held = inst.op == Op::Load ? memory_.find(value, builder_) : Value::None;
+        return held == Value::None ? value : held;
     }
 
     void remove_overwritten_stores(Value value) {
@@ -192,6 +179,7 @@ private:
     ValueTable table_;
     MemoryContents memory_;
     Builder builder_;
+    llvm::SmallVector<Value, 64> old_insts_;
     llvm::SmallVector<std::pair<Value, Extent>, kMostUnreadStores> unread_stores_;
     bool changed_ = false;
 };

@@ -1,7 +1,7 @@
 // An invariant guard that follows a store, an exit or another guard cannot move before the loop, as it would throw too
 // soon. But once a copy of the first trip has run, every invariant instruction that is on every trip has been done:
 // the guard has passed, the load has its value, and the exit was not taken.
-#include "opt/phases/peel_loops.h"
+#include "opt/phases/phases.h"
 
 #include "opt/analysis/aliasing.h"
 #include "opt/analysis/loop_shape.h"
@@ -104,6 +104,7 @@ private:
 } // namespace
 
 bool peel_loops(Function& function) {
+    if (!may_have_loops(function)) return false;
     const Dominators dominators(function);
     const Loops loops(function, dominators);
     Planner planner(function, dominators, loops);

@@ -21,7 +21,10 @@ bool remove_checks(Function& function);
 bool thread_jumps(Function& function);
 // Moves a loop's test to its end, and a copy before it.
 bool invert_loops(Function& function);
+// Moves what a loop computes, loads or checks alike on every trip to just before it.
 bool hoist_invariants(Function& function);
+// Runs the first trip of a small, hot loop ahead of it, if later trips can then do without invariant guards and loads.
+bool peel_loops(Function& function);
 // Turns small, unpredictable diamonds into Selects.
 bool form_selects(Function& function);
 

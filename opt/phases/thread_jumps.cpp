@@ -17,7 +17,7 @@ namespace {
 
 constexpr unsigned kLargestBlock = 12;
 constexpr unsigned kMostGrowth = 24; // for all the copies of one block
-constexpr unsigned kMostPasses = 3;  // a copy's jump may in turn be threaded
+constexpr unsigned kMostPasses = 4;  // a copy's jump may in turn be threaded
 
 // The edges into a block that all go on to one of its successors.
 struct Thread {
@@ -30,10 +30,13 @@ struct Plan {
     llvm::SmallVector<Thread, 2> threads;
 };
 
-bool is_candidate(const Function& function, Block block) {
-    if (function[block].predecessors.size() < 2) return false;
+bool is_small_merge(const Function& function, Block block) {
+    return function[block].predecessors.size() > 1 && cost_of_copying(function, block) <= kLargestBlock;
+}
+
+bool ends_in_test(const Function& function, Block block) {
     const Op op = function[function.terminator(block)].op;
-    return (op == Op::Branch || op == Op::Switch) && cost_of_copying(function, block) <= kLargestBlock;
+    return op == Op::Branch || op == Op::Switch;
 }
 
 class Planner {
@@ -44,62 +47,92 @@ public:
     llvm::SmallVector<Plan, 4> run() {
         llvm::SmallVector<Plan, 4> plans;
         for (const Block block : dominators_.reverse_post_order()) {
-            const auto is_earlier = [&](Block from) {
-                return dominators_.position(from) < dominators_.position(block);
-            };
-            if (!is_candidate(function_, block) || !llvm::all_of(function_[block].predecessors, is_earlier)) continue;
-            if (Plan plan = plan_for(block); !plan.threads.empty()) plans.push_back(std::move(plan));
+            if (!is_forward_merge(block)) continue;
+            Plan plan = ends_in_test(function_, block) ? plan_for({block}) : plan_for_antechamber(block);
+            if (!plan.threads.empty()) plans.push_back(std::move(plan));
         }
         return plans;
     }
 
 private:
-    Plan plan_for(Block block) {
-        if (!prover_) prover_.emplace(function_, dominators_);
-        const unsigned most_copies = kMostGrowth / std::max(cost_of_copying(function_, block), 1U);
-        Plan plan{block};
-        for (size_t way = 0; way < function_[block].predecessors.size(); ++way) {
-            const std::optional<uint32_t> successor = known_successor(block, way);
+    // Blocks in the order in which they run.
+    using Path = llvm::ArrayRef<Block>;
+
+    bool is_forward_merge(Block block) const {
+        const auto is_earlier = [&](Block from) { return dominators_.position(from) < dominators_.position(block); };
+        return is_small_merge(function_, block) && llvm::all_of(function_[block].predecessors, is_earlier);
+    }
+
+    // A merge that jumps to the test is split by outcome, for the next pass to thread the parts.
+    Plan plan_for_antechamber(Block block) {
+        if (function_[function_.terminator(block)].op != Op::Jump) return {};
+        const Block next = function_[block].successors.front().to;
+        if (!ends_in_test(function_, next) || !is_forward_merge(next) || known_successor({block, next})) return {};
+        Plan plan = plan_for({block, next});
+        for (Thread& thread : plan.threads) {
+            if (thread.entries.size() == function_[block].predecessors.size()) return {};
+            thread.to = next;
+        }
+        return plan;
+    }
+
+    // Groups the edges into the path by where the test at its end will send them.
+    Plan plan_for(Path path) {
+        unsigned cost = 0;
+        for (const Block block : path) cost += cost_of_copying(function_, block);
+        const unsigned most_copies = kMostGrowth / std::max(cost, 1U);
+        llvm::SmallVector<Block, 3> longer{Block::None};
+        llvm::append_range(longer, path);
+
+        Plan plan{path.front()};
+        for (const Block from : function_[plan.block].predecessors) {
+            longer.front() = from;
+            const std::optional<uint32_t> successor = known_successor(longer);
             if (!successor) continue;
-            const Block to = function_[block].successors[*successor].to;
+            const Block to = function_[path.back()].successors[*successor].to;
             auto* thread = llvm::find_if(plan.threads, [&](const Thread& other) { return other.to == to; });
             if (thread == plan.threads.end()) {
                 if (plan.threads.size() == most_copies) continue;
                 thread = &plan.threads.emplace_back(Thread{to});
             }
-            thread->entries.push_back(function_[block].predecessors[way]);
+            thread->entries.push_back(from);
         }
         return plan;
     }
 
-    // What the value will be when the block is entered by its predecessor number `way`; None if it is yet to be
-    // computed.
-    Value incoming(Value value, Block block, size_t way) const {
-        if (function_[value].block != block) return value;
-        return function_[value].op == Op::Phi ? function_.operand(value, way) : Value::None;
+    // What a value at the end of the path is on the path's first edge; None if it is yet to be computed there.
+    Value at_start(Value value, Path path) const {
+        for (size_t i = path.size() - 1; i > 0; --i) {
+            if (function_[value].block != path[i]) continue;
+            if (function_[value].op != Op::Phi) return Value::None;
+            value = function_.operand(value, function_.predecessor_index(path[i], path[i - 1]));
+        }
+        return value;
     }
 
-    std::optional<uint32_t> known_successor(Block block, size_t way) {
-        const Value last = function_.terminator(block);
+    std::optional<uint32_t> known_successor(Path path) {
+        if (!prover_) prover_.emplace(function_, dominators_);
+        const Value last = function_.terminator(path.back());
         const Value tested = function_.operand(last, 0);
-        const Point edge = Point::on_edge(function_[block].predecessors[way], block);
         if (function_[last].op == Op::Branch) {
-            const std::optional<bool> outcome = outcome_of(tested, edge, way);
+            const std::optional<bool> outcome = outcome_of(tested, path);
             return outcome ? std::optional<uint32_t>(*outcome ? 0 : 1) : std::nullopt;
         }
-        const Value selector = incoming(tested, block, way);
+        const Value selector = at_start(tested, path);
         if (selector == Value::None) return std::nullopt;
-        return prover_->only_case(function_.switch_tables[function_[last].number], selector, edge);
+        return prover_->only_case(function_.switch_tables[function_[last].number], selector,
+                                  Point::on_edge(path[0], path[1]));
     }
 
-    std::optional<bool> outcome_of(Value test, Point edge, size_t way) {
-        if (const Value known = incoming(test, edge.to, way); known != Value::None) return prover_->truth(known, edge);
+    std::optional<bool> outcome_of(Value test, Path path) {
+        const Point edge = Point::on_edge(path[0], path[1]);
+        if (const Value known = at_start(test, path); known != Value::None) return prover_->truth(known, edge);
         const Inst& inst = function_[test];
         if (inst.op != Op::Compare && inst.op != Op::IsInstance) return std::nullopt;
-        const Value a = incoming(function_.operand(test, 0), edge.to, way);
+        const Value a = at_start(function_.operand(test, 0), path);
         if (a == Value::None) return std::nullopt;
         if (inst.op == Op::IsInstance) return prover_->is_instance(a, inst.type_desc(), edge);
-        const Value b = incoming(function_.operand(test, 1), edge.to, way);
+        const Value b = at_start(function_.operand(test, 1), path);
         return b == Value::None ? std::nullopt : prover_->compare(inst.condition(), a, b, edge);
     }
 
@@ -128,7 +161,9 @@ void divert_flow(Function& function, BlockWeights& weights, Block block, const T
 }
 
 bool thread_once(Function& function) {
-    const auto has_candidate = [&](uint32_t index) { return is_candidate(function, Block(index)); };
+    const auto has_candidate = [&](uint32_t index) {
+        return is_small_merge(function, Block(index)) && ends_in_test(function, Block(index));
+    };
     if (llvm::none_of(llvm::seq(1U, function.block_limit()), has_candidate)) return false;
     const llvm::SmallVector<Plan, 4> plans = Planner(function).run();
     if (plans.empty()) return false;

@@ -93,7 +93,8 @@ private:
         group_ = "Output";
         option("-o", "OUT", "The file to write (required)", options_.output)->required();
         option("--kind", "exe|object", "An executable (default), or the object file alone", [this](Text value) {
-            options_.kind = parse_choice<OutputKind>(value, {{"exe", OutputKind::Executable}, {"object", OutputKind::Object}});
+            options_.kind =
+                parse_choice<OutputKind>(value, {{"exe", OutputKind::Executable}, {"object", OutputKind::Object}});
         });
         option("--target", "linux-x64", "The system that the program runs on", target_);
         option("--cpu", "NAME", "x86-64-v2 (default), x86-64-v3 or native", cpu_);
@@ -129,13 +130,15 @@ private:
         group_ = "Optimization";
         CodeOptions& code = options_.code;
         option("-O", "0|2|s", "Optimize not at all, for speed (default) or for size", [&code](Text value) {
-            code.level = parse_choice<OptLevel>(value, {{"0", OptLevel::None}, {"2", OptLevel::Speed}, {"s", OptLevel::Size}});
+            code.level =
+                parse_choice<OptLevel>(value, {{"0", OptLevel::None}, {"2", OptLevel::Speed}, {"s", OptLevel::Size}});
         });
-        option("--inline-threshold", "X", "How much benefit a byte of growth must bring (default 1)", [&code](Text value) {
-            double& threshold = code.inline_threshold;
-            expect(!value.empty() && llvm::to_float(value, threshold) && std::isfinite(threshold) && threshold >= 0,
-                   "a number that is not negative");
-        });
+        option(
+            "--inline-threshold", "X", "How much benefit a byte of growth must bring (default 1)", [&code](Text value) {
+                double& threshold = code.inline_threshold;
+                expect(!value.empty() && llvm::to_float(value, threshold) && std::isfinite(threshold) && threshold >= 0,
+                       "a number that is not negative");
+            });
         option("--repeat", "auto|N", "Rounds of the repeatable phases (default auto)", [&code](Text value) {
             code.rounds = value == "auto" ? std::nullopt : std::optional(parse_count(value, kMaxRounds, "auto or "));
         });
@@ -147,15 +150,19 @@ private:
         group_ = "Looking inside";
         CodeOptions& code = options_.code;
         flag("--verify", "Check the IR after every phase, the allocation and the GC maps", code.verify);
-        option("--dump", "PATTERN", "Print the IR after each phase, then assembly, of matching methods", [&code](Text value) {
-            expect(!value.empty() && llvm::expectedToOptional(llvm::GlobPattern::create(value)), "a glob such as '*::Main*'");
-            code.dump_pattern = value;
-        });
+        option("--dump", "PATTERN", "Print the IR after each phase, then assembly, of matching methods",
+               [&code](Text value) {
+                   expect(!value.empty() && llvm::expectedToOptional(llvm::GlobPattern::create(value)),
+                          "a glob such as '*::Main*'");
+                   code.dump_pattern = value;
+               });
         option("--disable-phase", "NAME", "Skip an optimizer phase (repeatable)", code.disabled_phases);
-        option("--optimize-only", "BITS", "Optimize only methods whose hash ends in these binary digits", [&code](Text value) {
-            expect(value.size() <= 64 && value.find_first_not_of("01") == std::string::npos, "up to 64 binary digits");
-            code.optimize_only = value;
-        });
+        option("--optimize-only", "BITS", "Optimize only methods whose hash ends in these binary digits",
+               [&code](Text value) {
+                   expect(value.size() <= 64 && value.find_first_not_of("01") == std::string::npos,
+                          "up to 64 binary digits");
+                   code.optimize_only = value;
+               });
         flag("--timings", "Print the time that each stage took", options_.print_timings);
     }
 

@@ -111,8 +111,9 @@ TemporaryPath::~TemporaryPath() {
 
 ScratchFolder::ScratchFolder() : TemporaryPath(system_temporary_folder()) {
     if (const auto error = llvm::sys::fs::create_directory(path().string(), false, llvm::sys::fs::owner_all))
-        throw InputError(llvm::formatv("{0}: cannot make a temporary folder here: {1}\n  set TMPDIR to a writable folder",
-                                       path().parent_path().string(), error.message()));
+        throw InputError(
+            llvm::formatv("{0}: cannot make a temporary folder here: {1}\n  set TMPDIR to a writable folder",
+                          path().parent_path().string(), error.message()));
 }
 
 ChildGuard::ChildGuard(pid_t child) { running_child = child; }

@@ -37,7 +37,8 @@ void Progress::note(std::string_view message) {
 
 void Progress::finish(std::string_view summary) {
     end_stage();
-    if (on_terminal_) llvm::errs() << llvm::formatv("{0} in {1:f2} s\n", summary, Seconds(Clock::now() - start_).count());
+    if (on_terminal_)
+        llvm::errs() << llvm::formatv("{0} in {1:f2} s\n", summary, Seconds(Clock::now() - start_).count());
 }
 
 void Progress::print_timings() const {
@@ -55,7 +56,8 @@ void Progress::draw(std::string_view ending) {
     last_drawn_ = Clock::now();
     const Seconds elapsed = last_drawn_ - stage.start;
     // One write, so that the line does not flicker.
-    llvm::errs() << llvm::formatv("{0}  {1,-28}{2,14}{3,8:f2} s{4}", kEraseLine, stage.name, count, elapsed.count(), ending)
+    llvm::errs() << llvm::formatv("{0}  {1,-28}{2,14}{3,8:f2} s{4}", kEraseLine, stage.name, count, elapsed.count(),
+                                  ending)
                         .str();
 }
 

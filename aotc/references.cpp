@@ -24,7 +24,8 @@ std::vector<std::string> dlls_in(const fs::path& folder) {
     std::error_code ignored;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
         const std::string& path = entry.path().native();
-        if (llvm::StringRef(path).ends_with_insensitive(".dll") && entry.is_regular_file(ignored)) paths.push_back(path);
+        if (llvm::StringRef(path).ends_with_insensitive(".dll") && entry.is_regular_file(ignored))
+            paths.push_back(path);
     }
     std::ranges::sort(paths);
     return paths;
@@ -45,8 +46,10 @@ std::vector<std::string> application_assemblies(const fs::path& entry_assembly, 
         std::ranges::remove_copy_if(dlls_in(folder), std::back_inserter(paths), is_native_dll);
     };
     for (const std::string& path : named) {
-        if (std::error_code ignored; fs::is_directory(path, ignored)) add_folder(path);
-        else paths.push_back(metadata::Module(path).path());
+        if (std::error_code ignored; fs::is_directory(path, ignored))
+            add_folder(path);
+        else
+            paths.push_back(metadata::Module(path).path());
     }
     add_folder(entry_assembly.has_parent_path() ? entry_assembly.parent_path() : ".");
     return paths;

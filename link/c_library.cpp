@@ -34,7 +34,8 @@ fs::path find_newest_gcc(const fs::path& system_root) {
     for (const char* folder : kGccFolders) {
         std::error_code ignored;
         for (const fs::path& version : fs::directory_iterator(system_root / folder, ignored)) {
-            const bool newer = llvm::StringRef(version.filename().c_str()).compare_numeric(newest.filename().c_str()) > 0;
+            const bool newer =
+                llvm::StringRef(version.filename().c_str()).compare_numeric(newest.filename().c_str()) > 0;
             if (newer && holds(version, {"crtbeginS.o", "crtendS.o", "libgcc.a"})) newest = version;
         }
     }

@@ -18,15 +18,11 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array kFlags = {
-    "-melf_x86_64",
-    "-pie",
-    "--dynamic-linker=/lib64/ld-linux-x86-64.so.2",
+    "-melf_x86_64",      "-pie",  "--dynamic-linker=/lib64/ld-linux-x86-64.so.2",
     "--gc-sections",
     "-znostart-stop-gc", // the bootstrapper finds managed code by its sections' __start_ and __stop_ symbols alone
     "--eh-frame-hdr",    // the runtime's unwinder aborts without it
-    "-zrelro",
-    "-znow",
-    "--hash-style=gnu",
+    "-zrelro",           "-znow", "--hash-style=gnu",
     "--build-id",
 };
 

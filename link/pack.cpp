@@ -75,12 +75,12 @@ Pack restore_pack(const std::string& runtime_identifier, const fs::path& scratch
     const std::string project = scratch / "pack.csproj", log = scratch / "restore.log", cache = nuget_cache();
     std::ofstream(project) << restore_project(runtime_identifier);
     // MSBuild would otherwise import files that it finds in the shared folders above the project.
-    const int status = llvm::sys::ExecuteAndWait(
-        *dotnet,
-        {*dotnet, "restore", project, "--packages", cache, "--verbosity", "quiet", "--disable-build-servers",
-         "-noAutoResponse", "-p:ImportDirectoryBuildProps=false", "-p:ImportDirectoryBuildTargets=false",
-         "-p:ImportDirectoryPackagesProps=false"},
-        std::nullopt, {{""}, {log}, {log}});
+    const int status =
+        llvm::sys::ExecuteAndWait(*dotnet,
+                                  {*dotnet, "restore", project, "--packages", cache, "--verbosity", "quiet",
+                                   "--disable-build-servers", "-noAutoResponse", "-p:ImportDirectoryBuildProps=false",
+                                   "-p:ImportDirectoryBuildTargets=false", "-p:ImportDirectoryPackagesProps=false"},
+                                  std::nullopt, {{""}, {log}, {log}});
     if (const auto pack = status == 0 ? find_pack(runtime_identifier) : std::nullopt) return *pack;
 
     const auto output = llvm::MemoryBuffer::getFile(log);

@@ -103,23 +103,26 @@ void SlotSurvey::run(llvm::ArrayRef<Block> order) {
     result_.slots_.resize(function_.slots.size());
     for (const Block block : order)
         for (const Value value : function_[block].insts) find_uses(value);
-    const auto promoted = llvm::make_filter_range(
-        llvm::map_range(llvm::seq<uint32_t>(function_.slots.size()), [](uint32_t index) { return Slot(index); }),
-        [&](Slot slot) { return result_.is_promoted(slot); });
-    for (const Slot slot : promoted)
+    const auto promoted = [&] {
+        llvm::SmallVector<Slot, 16> slots;
+        for (uint32_t index = 0; index < function_.slots.size(); ++index)
+            if (result_.is_promoted(Slot(index))) slots.push_back(Slot(index));
+        return slots;
+    };
+    for (const Slot slot : promoted())
         if (size(slot) > kLargestSlot) keep_in_memory(slot);
 
     // A slot that stays changes what is asked of those that it is copied to and from.
     for (bool is_settled = false; !is_settled;) {
         map_bytes();
         is_settled = true;
-        for (const Slot slot : promoted) {
+        for (const Slot slot : promoted()) {
             if (can_split(slot)) continue;
             keep_in_memory(slot);
             is_settled = false;
         }
     }
-    for (const Slot slot : promoted) split(slot);
+    for (const Slot slot : promoted()) split(slot);
 
     for (const Use& use : uses_) {
         result_.has_work_ |= is_promoted(use.written) || is_promoted(use.read);

@@ -1,10 +1,10 @@
 #include "opt/phases/devirtualize_types.h"
 
+#include "frontend/runtime/call_shape.h"
+#include "frontend/runtime/runtime.h"
 #include "frontend/types/casting.h"
 #include "frontend/types/type_system.h"
 #include "opt/ir/known.h"
-
-#include <llvm/ADT/STLExtras.h>
 
 namespace aotc {
 namespace {
@@ -102,15 +102,9 @@ const TypeDesc* ObjectTypes::declared_parameter_type(size_t index) const {
         owner->is_array())
         return nullptr;
 
-    const bool has_object = !method->is_static() && !owner->is_value_type();
-    if (has_object && index == 0) return owner;
-    llvm::SmallVector<const TypeDesc*, 8> references(has_object, owner);
-    for (const TypeDesc* type : method->signature().parameters)
-        if (type->is_reference_type()) references.push_back(type);
-    // The Ref parameters are those references, in order, unless a struct has been split into more.
-    const llvm::ArrayRef<Type> parameters = function_.parameters;
-    if (size_t(llvm::count(parameters, Type::Ref)) != references.size()) return nullptr;
-    return references[llvm::count(parameters.take_front(index), Type::Ref)];
+    if (index == 0 && !method->is_static() && !owner->is_value_type()) return owner;
+    const CallShape shape = managed_shape(method, function_.runtime->target);
+    return shape.parameters[shape.arguments[index].parameter].type; // a struct, if the value is one of its pieces
 }
 
 } // namespace aotc

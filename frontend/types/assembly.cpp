@@ -215,9 +215,10 @@ const Assembly* Assembly::resolve_assembly(Token token) const {
     return caches_->assembly_refs.get(token, [&] {
         std::string_view wanted = module_.assembly_ref(token.row()).name;
         if (const Assembly* assembly = system_->find_assembly(wanted)) return assembly;
-        throw ResolveError(
-            Cause::MissingAssembly,
-            llvm::formatv("{0} needs the assembly {1}, which is not among the references", path(), wanted));
+        throw ResolveError(Cause::MissingAssembly,
+                           llvm::formatv("{0} needs the assembly {1}, which is not among the references; "
+                                         "put {1}.dll beside the entry assembly, or name it with -r",
+                                         path(), wanted));
     });
 }
 

@@ -92,10 +92,6 @@ void Frame::leave(const Operand& result) {
     } else if (has_result()) {
         results = e_.split(result, type, *pieces);
     }
-    // Inlined, the slots outlast the method, and must not go on pinning.
-    for (const Variable& local : locals_)
-        if (local.type && e_.function.slots[index_of(e_.function[local.home.base].slot())].pins)
-            e_.clear(local.type, local.home);
     e_.append({.op = Op::Return}, results);
 }
 

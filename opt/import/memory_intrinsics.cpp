@@ -1,5 +1,5 @@
-// Unsafe, atomics, and the accessors of strings, spans and arrays. The accessors could be inlined, but they are so common
-// that expanding them saves much of the inliner's work, and their bounds checks become guards that phases know.
+// Unsafe, atomics, and the accessors of strings, spans and arrays. The accessors could be inlined, but they are so
+// common that expanding them saves much of the inliner's work, and their bounds checks become guards that phases know.
 #include "frontend/runtime/object_layout.h"
 #include "opt/import/arithmetic.h"
 #include "opt/import/calls.h"
@@ -124,7 +124,8 @@ Expansion span_element(const Site& s) {
 }
 
 const FieldDesc* data_field(const Operand& handle) {
-    if (!handle.field || !handle.field->has_rva()) throw InputError("constant data is not named by an ldtoken of its field");
+    if (!handle.field || !handle.field->has_rva())
+        throw InputError("constant data is not named by an ldtoken of its field");
     return handle.field;
 }
 
@@ -137,7 +138,8 @@ Expansion initialize_array(const Site& s) {
     const Value bytes = scaled_address(s.e, s.e.i64(0), s.e.length_of(array), type->element()->size());
     s.e.throw_if(s.e.compare(Condition::Above, bytes, s.e.i64(data->type()->size())), Fault::IndexOutOfRange);
     const int32_t start = type->rank() == 1 ? layout::kArrayElements : layout::md_array_elements(type->rank());
-    copy_bytes(s.e, Operand::address(s.e.offset(array, start), Place::Element), s.e.address(SymbolKind::FieldData, data), bytes);
+    copy_bytes(s.e, Operand::address(s.e.offset(array, start), Place::Element),
+               s.e.address(SymbolKind::FieldData, data), bytes);
     return no_result();
 }
 
@@ -160,7 +162,8 @@ constexpr Intrinsic kRows[] = {
     {kUnsafe, "SizeOf", [](const Site& s) -> Expansion { return s.e.i32(s.type_argument()->size()); }},
     {kUnsafe, "SkipInit", [](const Site&) { return no_result(); }},
     {kUnsafe, "NullRef", [](const Site& s) -> Expansion { return s.e.function.constant(Type::ByRef, 0); }},
-    {kUnsafe, "IsNullRef", [](const Site& s) -> Expansion { return s.e.compare(Condition::Eq, s.e.is_set(s.arguments[0]), s.e.i32(0)); }},
+    {kUnsafe, "IsNullRef",
+     [](const Site& s) -> Expansion { return s.e.compare(Condition::Eq, s.e.is_set(s.arguments[0]), s.e.i32(0)); }},
     {kUnsafe, "Add", move_pointer<Op::Add, true>},
     {kUnsafe, "AddByteOffset", move_pointer<Op::Add, false>},
     {kUnsafe, "Subtract", move_pointer<Op::Sub, true>},
@@ -178,7 +181,8 @@ constexpr Intrinsic kRows[] = {
     {kUnsafe, "CopyBlockUnaligned", block<copy_bytes>},
     {kUnsafe, "InitBlock", block<fill_bytes>},
     {kUnsafe, "InitBlockUnaligned", block<fill_bytes>},
-    {kUnsafe, "Unbox", [](const Site& s) -> Expansion { return s.e.pointer_to(unbox(s.e, s.type_argument(), s.arguments[0])); }},
+    {kUnsafe, "Unbox",
+     [](const Site& s) -> Expansion { return s.e.pointer_to(unbox(s.e, s.type_argument(), s.arguments[0])); }},
 
     {kInterlocked, "Exchange", atomic<Op::Exchange>, kSometimes},
     {kInterlocked, "ExchangeAdd", atomic<Op::ExchangeAdd>, kSometimes},
@@ -225,8 +229,7 @@ void fill_bytes(Emitter& e, const Operand& to, const Operand& byte, const Operan
     const Value bytes = convert(e, {TypeKind::U8}, count);
     const std::optional<Pieces> pieces = cover_if_small(e, bytes);
     if (e.function.constant_bits(e.scalar(byte)) != 0) {
-        const MethodDesc* fill = e.types.core_type("System", "SpanHelpers")->get_method("Fill");
-        call(e, fill->instantiate(e.types.well_known(WellKnown::Byte)), {to, bytes, byte});
+        call_helper(e, Helper::FillBytes, {to, byte, bytes});
     } else if (!pieces) {
         call_helper(e, Helper::ClearBytes, {to, bytes});
     } else if (!pieces->empty()) {

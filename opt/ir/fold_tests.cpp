@@ -36,6 +36,21 @@ Outcome compare_with_null(const Match& m) {
     return is_decided ? m.number(m.inst.condition() == Ne) : kDeclined;
 }
 
+// `x as T` is null unless x is a T.
+Outcome compare_cast_with_null(const Match& m) {
+    const Value test = m.left(m.a);
+    if (m.k != 0 || !is_equality(m) || m.op_of(test) != IsInstance || m.left(test) != m.right(m.a) ||
+        !is_null(m.function, m.function.operand(m.a, 2)))
+        return kDeclined;
+    return m.become(m.inst.condition(), test, m.builder.i32(0));
+}
+
+// A field of null is null for this purpose. An index is added only to a ByRef that has elements, so it is not null.
+Outcome check_base(const Match& m) {
+    if (m.def(m.a).type != Type::ByRef) return kDeclined;
+    return m.bits(m.right(m.a)) ? m.set_operand(0, m.left(m.a)) : kNeedless;
+}
+
 // A test compared with 0 or 1 is that test or its opposite.
 Outcome compare_test(const Match& m) {
     if (!is_equality(m) || uint64_t(m.k) > 1 || m.def(m.a).type != Type::I32 || !m.range(m.a).is_test())
@@ -136,6 +151,7 @@ constexpr Rule kRules[] = {
     {"compare-itself",    kNotFloats, Compare, kAny, kAny,                  compare_itself},
     {"order-to-equality", kNotFloats, Compare, kAny, Const,                 order_to_equality},
     {"compare-with-null", kNotFloats, Compare, kAny, Const,                 compare_with_null},
+    {"cast-is-null",      kPointers,  Compare, Select, Const,               compare_cast_with_null},
     {"compare-ranges",    kIntegers,  Compare, kAny, kAny,                  compare_ranges},
     {"compare-test",      kIntegers,  Compare, kAny, Const,                 compare_test},
     {"solve-equality",    kIntegers,  Compare, {Sub, Xor, Neg, Not}, Const, solve_equality},
@@ -149,6 +165,7 @@ constexpr Rule kRules[] = {
 
     {"never-thrown",      kIntegers,  ThrowIf, Const, kAny,     [](M m) { return only_if(m.bits(m.a) == 0, kNeedless); }},
     {"never-null",        kAll,       CheckNull, kAny, kAny,    [](M m) { return only_if(m.not_null(m.a), kNeedless); }},
+    {"check-base",        kAll,       CheckNull, {Add, Sub}, kAny,          check_base},
     {"index-in-range",    kIntegers,  CheckBounds, kAny, kAny,              index_in_range},
     {"check-narrow",      kIntegers,  CheckBounds, kExtended, {SignExtend, ZeroExtend}, compare_narrow},
     {"keep-floating",     kAll,       KeepAlive, {Const, Address, SlotAddress}, kAny, [](M) { return kNeedless; }},

@@ -36,6 +36,7 @@ enum PhaseId : uint8_t {
     Thread,
     Invert,
     Hoist,
+    Peel,
     Selects,
 };
 
@@ -53,13 +54,14 @@ constexpr Phase kPhases[] = {
     {"thread",        Effort::Normal, thread_jumps},
     {"invert",        Effort::Normal, invert_loops},
     {"hoist",         Effort::Normal, hoist_invariants},
+    {"peel",          Effort::Normal, peel_loops},
     {"selects",       Effort::Normal, form_selects},
 };
 
 constexpr PhaseId kCleanUp[] = {Promote, Simplify, DeadCode};
-constexpr PhaseId kRound[]   = {Devirtualize, DeadEnds, Inline, Simplify, Promote, Simplify, Number, Simplify, Thread,
+constexpr PhaseId kRound[]   = {DeadEnds, Devirtualize, Inline, Simplify, Promote, Simplify, Number, Simplify, Thread,
                                 Checks, Simplify, DeadCode};
-constexpr PhaseId kLoops[]   = {Invert, Simplify, Hoist, Number, Checks, Simplify, DeadCode};
+constexpr PhaseId kLoops[]   = {Invert, Simplify, Hoist, Peel, Number, Checks, Simplify, DeadCode};
 constexpr PhaseId kLowered[] = {Simplify, Thread, Number, Hoist, Selects, Simplify, DeadCode};
 // clang-format on
 

@@ -67,8 +67,8 @@ IntegerKind integer_kind(TypeKind kind) {
 void guard_range(Emitter& e, Value value, bool is_unsigned, const IntegerKind& to) {
     const Type type = e.type_of(value);
     const bool is_wide = type == Type::I64;
-    const IntegerKind from = integer_kind(is_unsigned ? (is_wide ? TypeKind::U8 : TypeKind::U4)
-                                                      : (is_wide ? TypeKind::I8 : TypeKind::I4));
+    const IntegerKind from =
+        integer_kind(is_unsigned ? (is_wide ? TypeKind::U8 : TypeKind::U4) : (is_wide ? TypeKind::I8 : TypeKind::I4));
     if (to.lowest <= from.lowest && to.highest >= from.highest) return;
     // One unsigned test, of the distance from the lowest value that both types have.
     const int64_t lowest = std::max(to.lowest, from.lowest);
@@ -120,7 +120,8 @@ Value checked_arithmetic(Emitter& e, Op op, bool is_unsigned, const Operand& lef
     else if (!is_unsigned)
         overflows = test(op == Op::Add ? Op::AddOverflows : Op::SubOverflows);
     else
-        overflows = op == Op::Add ? e.compare(Condition::Below, e.binary(op, a, b), a) : e.compare(Condition::Below, a, b);
+        overflows =
+            op == Op::Add ? e.compare(Condition::Below, e.binary(op, a, b), a) : e.compare(Condition::Below, a, b);
     e.throw_if(overflows, Fault::Overflow);
     const bool has_pointer = is_gc(e.type_of(e.scalar(left))) || is_gc(e.type_of(e.scalar(right)));
     return has_pointer ? arithmetic(e, op, left, right) : e.binary(op, a, b);
@@ -129,7 +130,8 @@ Value checked_arithmetic(Emitter& e, Op op, bool is_unsigned, const Operand& lef
 Value comparison(Emitter& e, Condition condition, const Operand& left, const Operand& right) {
     const auto [a, b] = balance(e, left, right, false, true);
     // `cgt.un` against null is how IL says "is not null".
-    if (condition == Condition::Above && is_gc(e.type_of(a)) && e.function.constant_bits(b) == 0) condition = Condition::Ne;
+    if (condition == Condition::Above && is_gc(e.type_of(a)) && e.function.constant_bits(b) == 0)
+        condition = Condition::Ne;
     return e.compare(condition, a, b);
 }
 
@@ -150,10 +152,11 @@ std::optional<Conversion> conversion_of(il::Opcode opcode) {
         il::Opcode plain, checked, checked_unsigned;
     };
     constexpr Row kRows[] = {
-        {I4, ConvI4, ConvOvfI4, ConvOvfI4Un}, {U4, ConvU4, ConvOvfU4, ConvOvfU4Un}, {I8, ConvI, ConvOvfI, ConvOvfIUn},
-        {U8, ConvU, ConvOvfU, ConvOvfUUn},    {I8, ConvI8, ConvOvfI8, ConvOvfI8Un}, {U8, ConvU8, ConvOvfU8, ConvOvfU8Un},
-        {I1, ConvI1, ConvOvfI1, ConvOvfI1Un}, {U1, ConvU1, ConvOvfU1, ConvOvfU1Un}, {I2, ConvI2, ConvOvfI2, ConvOvfI2Un},
-        {U2, ConvU2, ConvOvfU2, ConvOvfU2Un},
+        {I4, ConvI4, ConvOvfI4, ConvOvfI4Un}, {U4, ConvU4, ConvOvfU4, ConvOvfU4Un},
+        {I8, ConvI, ConvOvfI, ConvOvfIUn},    {U8, ConvU, ConvOvfU, ConvOvfUUn},
+        {I8, ConvI8, ConvOvfI8, ConvOvfI8Un}, {U8, ConvU8, ConvOvfU8, ConvOvfU8Un},
+        {I1, ConvI1, ConvOvfI1, ConvOvfI1Un}, {U1, ConvU1, ConvOvfU1, ConvOvfU1Un},
+        {I2, ConvI2, ConvOvfI2, ConvOvfI2Un}, {U2, ConvU2, ConvOvfU2, ConvOvfU2Un},
     };
     for (const Row& row : kRows)
         if (opcode == row.plain || opcode == row.checked || opcode == row.checked_unsigned)

@@ -59,7 +59,9 @@ Operand emit_call(Emitter& e, Inst inst, const CallShape& shape, llvm::ArrayRef<
 Operand call_native(Emitter& e, const MethodDesc* method, const il::NativeImport& import,
                     llvm::ArrayRef<Operand> arguments) {
     const Signature& signature = method->signature();
-    const auto is_number = [](const TypeDesc* type) { return type->kind() == TypeKind::R4 || type->kind() == TypeKind::R8; };
+    const auto is_number = [](const TypeDesc* type) {
+        return type->kind() == TypeKind::R4 || type->kind() == TypeKind::R8;
+    };
     const bool is_libm = method->assembly() == e.types.core_library() && is_number(signature.result) &&
                          !signature.parameters.empty() && llvm::all_of(signature.parameters, is_number);
     const uint8_t flags = import.transition ? kTransition : is_libm ? kPure : 0;
@@ -134,7 +136,8 @@ Operand call_managed(Emitter& e, const MethodDesc* method, llvm::ArrayRef<Operan
 
 Operand receive(Emitter& e, const CallShape& shape, const CallShape::Passing& passing, llvm::ArrayRef<Value> scalars) {
     const Pieces& pieces = *passing.pieces;
-    if (shape.is_native && pieces.size() == 1 && is_small(pieces[0].access)) return e.extend(pieces[0].access, scalars[0]);
+    if (shape.is_native && pieces.size() == 1 && is_small(pieces[0].access))
+        return e.extend(pieces[0].access, scalars[0]);
     return e.join(scalars, passing.type, pieces);
 }
 
@@ -176,7 +179,8 @@ Operand call_virtual(Emitter& e, const MethodDesc* method, llvm::ArrayRef<Operan
     if (std::optional<Operand> expanded = expand_intrinsic(e, method, arguments)) return *expanded;
 
     if (receiver.type && receiver.type->is_reference_type() && has_no_subtypes(receiver.type))
-        if (const MethodDesc* target = dispatch_target(e.runtime, receiver.type, method)) return call(e, target, arguments);
+        if (const MethodDesc* target = dispatch_target(e.runtime, receiver.type, method))
+            return call(e, target, arguments);
     return emit_call(e, {.op = Op::CallVirtual, .subject = slot_of(method)}, managed_shape(method, e.runtime.target),
                      arguments);
 }

@@ -42,7 +42,7 @@ using Operands = llvm::SmallVector<Operand, 4>;
 [[noreturn]] void invalid_il(const std::string& problem);
 
 class Emitter : public Builder {
-  public:
+public:
     explicit Emitter(Function& function) : Builder(function), runtime(*function.runtime), types(runtime.types) {}
 
     Runtime& runtime;
@@ -89,7 +89,7 @@ class Emitter : public Builder {
     // Follows a call that always throws. What is emitted next is dropped.
     void never_returns();
 
-  private:
+private:
     void copy(const TypeDesc* type, const Location& to, const Location& from);
 };
 

@@ -7,7 +7,7 @@
 namespace aotc::import {
 
 class Frame {
-  public:
+public:
     // Gives the function its parameters and results.
     explicit Frame(Emitter& e);
 
@@ -29,7 +29,7 @@ class Frame {
     // `result` is ignored if the method has none.
     void leave(const Operand& result);
 
-  private:
+private:
     struct Argument : Variable {
         Operand value; // unless it has a home
     };

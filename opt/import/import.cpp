@@ -29,7 +29,7 @@ Access access_in(Opcode opcode) {
 }
 
 class Importer {
-  public:
+public:
     Importer(Function& function, const il::Body& body, const Outline& outline, Widenings& widenings)
         : e_(function), body_(body), outline_(outline), reader_(body), frame_(e_),
           flow_(e_, body, outline, stack_, widenings) {}
@@ -37,7 +37,7 @@ class Importer {
     // False if it must be done again.
     bool run();
 
-  private:
+private:
     struct Prefixes {
         const TypeDesc* constraint = nullptr;
         uint8_t memory_flags = 0;
@@ -113,7 +113,8 @@ void Importer::import_block(uint32_t offset) {
             return import_transfer(instruction);
         else if (!import_variable(instruction) && !import_memory(instruction) && !import_object(instruction) &&
                  !import_array(instruction) && !import_arithmetic(instruction))
-            throw InputError("it uses " + std::string(instruction.info().name) + ", which the runtime does not support");
+            throw InputError("it uses " + std::string(instruction.info().name) +
+                             ", which the runtime does not support");
         prefixes_ = {};
     } while (!reader_.at_end() && !outline_.starts_block[reader_.offset()]);
     flow_.jump(reader_.offset());
@@ -342,7 +343,8 @@ void Importer::import_transfer(const il::Instruction& instruction) {
     case Opcode::Jmp:
     case Opcode::Ret:
         if (flow_.is_protected_or_handler()) invalid_il("the method returns from inside a try or a handler");
-        if (instruction.opcode == Opcode::Jmp) push(call(e_, body_.method(instruction.token()), frame_.load_arguments()));
+        if (instruction.opcode == Opcode::Jmp)
+            push(call(e_, body_.method(instruction.token()), frame_.load_arguments()));
         return frame_.leave(frame_.has_result() ? pop() : Operand());
     default: {
         const Operands both = pop(2);
@@ -365,7 +367,8 @@ void Importer::import_box(const TypeDesc* type) {
     push(box(e_, type, pop()));
 }
 
-// A small block of a fixed size that is allocated once is a slot, which keeps the frame simple and the method inlinable.
+// A small block of a fixed size that is allocated once is a slot, which keeps the frame simple and the method
+// inlinable.
 Operand Importer::stack_allocate(const Operand& bytes, uint32_t offset) {
     constexpr int64_t kLargestSlot = 1024;
     constexpr uint32_t kAlignment = 16;

@@ -4,7 +4,9 @@
 namespace aotc::import {
 namespace {
 
-bool takes_floats(const Site& s) { return s.parameter(0)->kind() == TypeKind::R4 || s.parameter(0)->kind() == TypeKind::R8; }
+bool takes_floats(const Site& s) {
+    return s.parameter(0)->kind() == TypeKind::R4 || s.parameter(0)->kind() == TypeKind::R8;
+}
 
 template <Op op> Expansion float_function(const Site& s) {
     if (s.arguments.size() != 1 || !takes_floats(s)) return std::nullopt;

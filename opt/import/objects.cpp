@@ -49,7 +49,8 @@ Location instance_field(Emitter& e, const Operand& holder, const FieldDesc* fiel
     if (field->owner()->is_value_type()) return part_of(e.dereference(holder), field->offset(), field);
     const Value object = e.scalar(holder, Type::ByRef);
     e.check_null(object);
-    return {object, field->offset(), e.type_of(object) == Type::Ref ? place_of_class_field(field) : Place::Unknown, field};
+    return {object, field->offset(), e.type_of(object) == Type::Ref ? place_of_class_field(field) : Place::Unknown,
+            field};
 }
 
 Location static_field(Emitter& e, const FieldDesc* field) {
@@ -108,8 +109,9 @@ Operand new_array(Emitter& e, const TypeDesc* type, llvm::ArrayRef<Operand> dime
     const Value list = e.function.slot_address(e.function.add_slot({uint32_t(dimensions.size() * kSize), kSize}));
     for (const auto [i, dimension] : llvm::enumerate(dimensions))
         e.store(Access::I32, {list, int64_t(i * kSize), Place::Stack}, e.scalar(dimension, Type::I32));
-    const Operand array = call_helper(e, type->rank() == 1 ? Helper::NewRareArray : Helper::NewMdArray,
-                                      {e.address(SymbolKind::Constructible, type), e.i32(int64_t(dimensions.size())), list});
+    const Operand array =
+        call_helper(e, type->rank() == 1 ? Helper::NewRareArray : Helper::NewMdArray,
+                    {e.address(SymbolKind::Constructible, type), e.i32(int64_t(dimensions.size())), list});
     return {e.scalar(array), type};
 }
 
@@ -190,9 +192,7 @@ Operand cast_or_null(Emitter& e, const TypeDesc* type, const Operand& object) {
     return {e.select(test, value, e.null()), type->is_reference_type() ? type : nullptr};
 }
 
-bool has_no_subtypes(const TypeDesc* type) {
-    return type->is_sealed() && !type->is_array() && !type->has_variance();
-}
+bool has_no_subtypes(const TypeDesc* type) { return type->is_sealed() && !type->is_array() && !type->has_variance(); }
 
 Operand make_struct(Emitter& e, const TypeDesc* type, llvm::ArrayRef<std::pair<std::string_view, Operand>> fields) {
     const Location slot = e.temporary(type);

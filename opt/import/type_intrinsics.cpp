@@ -104,7 +104,8 @@ Expansion default_comparer(const Site& s) {
 // What follows depends on who calls, so it cannot wait for the inliner.
 
 Operand call_reflection_helper(const Site& s, std::string_view name, llvm::ArrayRef<Operand> arguments) {
-    return call(s.e, s.e.types.core_type("Internal.Runtime.CompilerHelpers", "ReflectionHelpers")->get_method(name), arguments);
+    return call(s.e, s.e.types.core_type("Internal.Runtime.CompilerHelpers", "ReflectionHelpers")->get_method(name),
+                arguments);
 }
 
 Expansion executing_assembly(const Site& s) {
@@ -116,7 +117,8 @@ Expansion current_method(const Site& s) {
     const MethodDesc* caller = s.e.function.method->definition();
     if (!caller->owner()->is_generic_definition())
         return call_reflection_helper(s, "GetCurrentMethodNonGeneric", method_handle(s.e, caller));
-    return call_reflection_helper(s, "GetCurrentMethodGeneric", {method_handle(s.e, caller), type_handle(s.e, caller->owner())});
+    return call_reflection_helper(s, "GetCurrentMethodGeneric",
+                                  {method_handle(s.e, caller), type_handle(s.e, caller->owner())});
 }
 
 Expansion type_by_name(const Site& s) {
@@ -150,8 +152,10 @@ constexpr Intrinsic kRows[] = {
     {kType, "GetGenericTypeDefinition", generic_definition, kSometimes},
     {kType, "GetTypeCode", type_code, kSometimes},
     {kType, "get_TypeHandle", handle_of_type, kSometimes},
-    {"Internal.Runtime.MethodTable", "Of", [](const Site& s) -> Expansion { return s.e.address(SymbolKind::Constructible, s.type_argument()); }},
-    {kHelpers, "IsReferenceOrContainsReferences", [](const Site& s) -> Expansion { return s.truth(s.type_argument()->contains_gc_pointers()); }},
+    {"Internal.Runtime.MethodTable", "Of",
+     [](const Site& s) -> Expansion { return s.e.address(SymbolKind::Constructible, s.type_argument()); }},
+    {kHelpers, "IsReferenceOrContainsReferences",
+     [](const Site& s) -> Expansion { return s.truth(s.type_argument()->contains_gc_pointers()); }},
     {kHelpers, "IsBitwiseEquatable", is_bitwise_equatable},
     // Its callers choose between a general path and one that pays only for a constant.
     {kHelpers, "IsKnownConstant", [](const Site& s) -> Expansion { return s.truth(false); }},

@@ -32,11 +32,13 @@ std::vector<Type> argument_types(const CallShape& shape) {
 TEST_CASE("the methods of the class library import to sound IR") {
     Runtime runtime(pack_types(), TargetFacts(), {});
     size_t imported = 0;
-    for (const char* name : {"System.Private.CoreLib", "System.Text.Json", "System.Net.Http", "Microsoft.VisualBasic.Core"}) {
+    for (const char* name :
+         {"System.Private.CoreLib", "System.Text.Json", "System.Net.Http", "Microsoft.VisualBasic.Core"}) {
         for (const TypeDesc* type : pack_types().get_assembly(name)->types()) {
             if (type->is_generic_definition() || type->name_space().starts_with("System.Runtime.Intrinsics")) continue;
             for (const MethodDesc* method : type->methods()) {
-                if (!method->has_il() || method->is_generic() || method->signature().convention == CallingConvention::VarArg)
+                if (!method->has_il() || method->is_generic() ||
+                    method->signature().convention == CallingConvention::VarArg)
                     continue;
                 try {
                     Function function = import_method(runtime, method);
@@ -55,7 +57,8 @@ TEST_CASE("the methods of the class library import to sound IR") {
 
 TEST_CASE("a test of a generic argument folds, and its dead branches are not imported") {
     Runtime runtime(pack_types(), TargetFacts(), {});
-    const MethodDesc* count = type_named("System.Runtime.Intrinsics.Vector128`1[System.Int16]")->get_method("get_IsSupported");
+    const MethodDesc* count =
+        type_named("System.Runtime.Intrinsics.Vector128`1[System.Int16]")->get_method("get_IsSupported");
     const Function function = import_method(runtime, count);
     CHECK(count_ops(function, Op::Call) == 0);
     CHECK(count_ops(function, Op::Branch) == 0);
@@ -67,8 +70,9 @@ TEST_CASE("small structs travel as their fields, and large ones by address") {
     CHECK(pieces_of(type_named("System.ValueTuple"))->empty());
     CHECK(!pieces_of(type_named("System.Numerics.Matrix4x4")));
 
-    const Signature signature{.result = type_named("System.Numerics.Matrix4x4"),
-                              .parameters = {type_named("System.Numerics.Vector2"), type_named("System.Numerics.Matrix4x4")}};
+    const Signature signature{
+        .result = type_named("System.Numerics.Matrix4x4"),
+        .parameters = {type_named("System.Numerics.Vector2"), type_named("System.Numerics.Matrix4x4")}};
     CHECK(argument_types(managed_shape(signature, type_named("System.Object"), TargetFacts())) ==
           std::vector{Type::Ref, Type::F32, Type::F32, Type::I64, Type::I64});
 }

@@ -16,11 +16,11 @@
 namespace aotc {
 namespace {
 
-// The type system bounds the depth of generic recursion, but one that branches would take for ever to get there. So
-// once a method definition has this many instantiations that stem from shallower ones of itself, further ones are cut
-// off, unless they are shallow.
+// The type system bounds the depth of generic recursion, but one that branches would take for ever to get there. An
+// instantiation counts as recursive if a chain of ever shallower ones of the same method led to it, and each method may
+// have only so many of those.
+constexpr unsigned kRecursiveChain = 3;
 constexpr unsigned kMostRecursiveInstantiations = 200;
-constexpr unsigned kAlwaysAllowedDepth = 3;
 
 unsigned generic_depth(const MethodDesc* method) {
     unsigned depth = method->owner()->depth();
@@ -121,12 +121,16 @@ private:
     }
 
     bool is_runaway(const MethodDesc* method) {
-        const unsigned depth = generic_depth(method);
-        if (depth <= kAlwaysAllowedDepth) return false;
-        for (const MethodDesc* above = from_; above; above = result_.reached_from.lookup(above))
-            if (above->definition() == method->definition() && generic_depth(above) < depth)
-                return ++recursive_instantiations_[method->definition()] > kMostRecursiveInstantiations;
-        return false;
+        unsigned depth = generic_depth(method);
+        if (depth <= kRecursiveChain) return false;
+        unsigned chain = 0;
+        for (const MethodDesc* above = from_; above; above = result_.reached_from.lookup(above)) {
+            if (above->definition() != method->definition() || generic_depth(above) >= depth) continue;
+            depth = generic_depth(above);
+            ++chain;
+        }
+        return chain >= kRecursiveChain &&
+               ++recursive_instantiations_[method->definition()] > kMostRecursiveInstantiations;
     }
 
     void call_slot(const MethodDesc* slot) {

@@ -41,6 +41,8 @@ target_link_libraries(aotc PRIVATE aotc_backend aotc_link)
 file(GLOB unit_tests CONFIGURE_DEPENDS testsuite/unit/*.cpp)
 add_executable(unit_tests ${unit_tests})
 target_link_libraries(unit_tests PRIVATE aotc_backend aotc_link)
+set_source_files_properties(testsuite/unit/ir_test.cpp PROPERTIES
+    COMPILE_DEFINITIONS IR_TEST_FOLDER="${PROJECT_SOURCE_DIR}/testsuite/ir")
 
 # This saves over a third of a clean build. clang-tidy runs without it, and so finds any #include that it hides.
 if(CMAKE_BUILD_TYPE STREQUAL Release)

@@ -273,9 +273,11 @@ void Promoter::rewrite_store(Value store, const SlotRange& to) {
 void Promoter::rewrite_copy(Value copy, const std::optional<SlotRange>& to, const std::optional<SlotRange>& from) {
     const SlotRange& guide = to ? *to : *from;
     const Value memory = function_.operand(copy, to ? 1 : 0);
+    // A Copy's place is that of its destination, which is not the object itself even if it is in one.
+    const Place place = to || function_[copy].place == Place::Field ? Place::Unknown : function_[copy].place;
     for (const uint32_t part : parts_.within(guide)) {
         const Access access = parts_[part].access;
-        const Location in_memory{memory, parts_[part].offset - guide.begin};
+        const Location in_memory{memory, parts_[part].offset - guide.begin, place};
         if (!to) {
             builder_.store(access, in_memory, current_[part]);
             continue;

@@ -1,0 +1,358 @@
+// Random functions must do the same before and after folding, promotion and clean-up.
+#include "frontend/runtime/runtime.h"
+#include "opt/ir/builder.h"
+#include "opt/ir/printer.h"
+#include "opt/ir/verifier.h"
+#include "opt/phases/phases.h"
+#include "testsuite/unit/interpreter.h"
+#include "testsuite/unit/pack.h"
+
+#include <doctest/doctest.h>
+
+#include <bit>
+#include <cmath>
+#include <random>
+
+using namespace aotc;
+using namespace aotc::testing;
+
+namespace {
+
+class Dice {
+public:
+    explicit Dice(uint64_t seed) : engine_(seed) {}
+
+    uint64_t below(uint64_t limit) { return engine_() % limit; }
+    bool one_in(uint64_t n) { return below(n) == 0; }
+    template <typename T> T pick(std::initializer_list<T> items) { return items.begin()[below(items.size())]; }
+
+    // Mostly the numbers at which rules change their minds.
+    int64_t bits(Type type) {
+        if (is_float(type)) {
+            const double x = one_in(3)
+                                 ? double(bits(Type::I64)) / 2
+                                 : pick({0.0, -0.0, 1.0, -1.0, 0.5, 2.5, -4.0, 0.1, 3e9, 1e19, HUGE_VAL, std::nan("")});
+            return type == Type::F32 ? std::bit_cast<int32_t>(float(x)) : std::bit_cast<int64_t>(x);
+        }
+        const uint64_t power = uint64_t(1) << (one_in(2) ? pick({7, 8, 15, 16, 31, 32, 63}) : below(64));
+        const auto number = pick<uint64_t>({0, 1, ~0UL, below(40), 8 * below(9), power, power - 1, -power, power + 1,
+                                            engine_(), engine_() >> below(64)});
+        return type == Type::I32 ? int32_t(number) : int64_t(number);
+    }
+
+private:
+    std::mt19937_64 engine_;
+};
+
+Value add_parameter(Builder& builder, Type type) {
+    builder.function.parameters.push_back(type);
+    return builder.append({.op = Op::Param, .type = type, .number = int64_t(builder.function.parameters.size() - 1)});
+}
+
+bool agree(const Function& before, const Function& after, llvm::ArrayRef<int64_t> arguments, const Heap& heap = {}) {
+    const Execution expected = interpret(before, arguments, heap);
+    const Execution found = interpret(after, arguments, heap);
+    if (expected != found)
+        FAIL(to_string(before), to_string(after), "given ", Execution{arguments.vec()}.to_string(), "\nthe first ",
+             expected.to_string(), "\nthe second ", found.to_string());
+    return expected == found;
+}
+
+// Unfolded expressions, which often share operands, as the rules need them to.
+class Expressions {
+public:
+    Expressions(Function& function, Dice& dice) : builder_(function), dice_(dice) {
+        for (const Type type : {Type::I32, Type::I32, Type::I64, Type::I64, Type::F32, Type::F64})
+            made_.push_back(add_parameter(builder_, type));
+    }
+
+    void finish() {
+        const Type type = dice_.pick({Type::I32, Type::I32, Type::I32, Type::I64, Type::I64, Type::F32, Type::F64});
+        builder_.function.results = {type};
+        builder_.append({.op = Op::Return}, any(type, 4));
+    }
+
+private:
+    Value any(Type type, int depth) {
+        if (depth > 0 && !dice_.one_in(5))
+            return made_.emplace_back(is_float(type) ? real(type, depth - 1) : integer(type, depth - 1));
+        if (dice_.one_in(4)) return constant(type);
+        for (;;)
+            if (const Value old = made_[dice_.below(made_.size())]; builder_.type_of(old) == type) return old;
+    }
+    Value constant(Type type) { return builder_.function.constant(type, dice_.bits(type)); }
+    Value second(Type type, int depth) { return dice_.one_in(2) ? constant(type) : any(type, depth); }
+    Value make(Op op, Type type, llvm::ArrayRef<Value> operands, uint64_t detail = 0) {
+        return builder_.append({.op = op, .type = type, .detail = uint8_t(detail)}, operands);
+    }
+    Value binary(Op op, Type type, Type from, int depth, uint64_t detail = 0) {
+        return make(op, type, {any(from, depth), second(from, depth)}, detail);
+    }
+    Type some_integer() { return dice_.pick({Type::I32, Type::I64}); }
+    Type some_float() { return dice_.pick({Type::F32, Type::F64}); }
+
+    Value integer(Type type, int depth) {
+        using enum Op;
+        switch (dice_.below(12)) {
+        case 0:
+        case 1: return binary(dice_.pick({Add, Add, Sub, Sub, Mul}), type, type, depth);
+        case 2:
+        case 3: return binary(dice_.pick({And, And, Or, Xor}), type, type, depth);
+        case 4:
+        case 5:
+            return make(dice_.pick({Shl, Shr, UShr, RotateLeft}), type, {any(type, depth), second(Type::I32, depth)});
+        case 6:
+            return make(dice_.pick({Neg, Neg, Not, ByteSwap, PopCount, LeadingZeros, TrailingZeros}), type,
+                        any(type, depth));
+        case 7: {
+            const int64_t divisor = dice_.bits(type);
+            return make(
+                dice_.pick({Div, UDiv, Rem, URem}), type,
+                {any(type, depth), builder_.function.constant(type, divisor == 0 || divisor == -1 ? 2 : divisor)});
+        }
+        case 8: return make(Select, type, {any(Type::I32, depth), second(type, depth), second(type, depth)});
+        default: return type == Type::I32 ? narrow(depth) : wide(depth);
+        }
+    }
+    Value narrow(int depth) {
+        using enum Op;
+        switch (dice_.below(10)) {
+        case 0:
+            return binary(dice_.pick({AddOverflows, SubOverflows, MulOverflows, UMulOverflows}), Type::I32,
+                          some_integer(), depth);
+        case 1:
+        case 2: return make(Extend, Type::I32, any(Type::I32, depth), dice_.below(4));
+        case 3:
+        case 4: return make(Narrow, Type::I32, any(Type::I64, depth));
+        case 5: return make(dice_.pick({FloatToInt, FloatToUInt}), Type::I32, any(some_float(), depth));
+        default:
+            return binary(Compare, Type::I32, dice_.one_in(5) ? some_float() : some_integer(), depth,
+                          dice_.below(dice_.pick({2, 10})));
+        }
+    }
+    Value wide(int depth) {
+        using enum Op;
+        if (dice_.one_in(8)) return binary(dice_.pick({MulHigh, UMulHigh}), Type::I64, Type::I64, depth);
+        if (dice_.one_in(8)) return make(dice_.pick({FloatToInt, FloatToUInt}), Type::I64, any(some_float(), depth));
+        return make(dice_.pick({SignExtend, ZeroExtend}), Type::I64, any(Type::I32, depth));
+    }
+    Value real(Type type, int depth) {
+        using enum Op;
+        switch (dice_.below(4)) {
+        case 0: return binary(dice_.pick({Add, Sub, Mul, Div}), type, type, depth);
+        case 1: return make(dice_.pick({Neg, Abs, Sqrt, Floor, Ceiling, Truncate, Round}), type, any(type, depth));
+        case 2: return make(dice_.pick({IntToFloat, UIntToFloat}), type, any(some_integer(), depth));
+        default: return make(FloatResize, type, any(type == Type::F32 ? Type::F64 : Type::F32, depth));
+        }
+    }
+
+    Builder builder_;
+    Dice& dice_;
+    std::vector<Value> made_;
+};
+
+// Branches, loops and tries around overlapping accesses to a few slots and one object. Calls log what is read.
+class Statements {
+public:
+    static constexpr uint32_t kSize = 24;
+
+    Statements(Function& function, Dice& dice) : builder_(function), dice_(dice) {
+        seed_ = add_parameter(builder_, Type::I64);
+        object_ = add_parameter(builder_, Type::Ref);
+        for (int i = 0; i < 3; ++i) slots_.push_back(function.add_slot({.size = kSize, .alignment = 8}));
+    }
+
+    void finish() {
+        sequence(3);
+        for (int i = 0; i < 3; ++i) observe();
+        builder_.append({.op = Op::Return});
+    }
+
+private:
+    Value place(uint32_t size) {
+        const uint32_t step = dice_.one_in(6) ? 1 : std::min(size, 8U);
+        const auto offset = int32_t(dice_.below((kSize - size) / step + 1) * step);
+        if (dice_.one_in(6)) return builder_.offset(object_, offset);
+        return builder_.function.slot_address(slots_[dice_.below(slots_.size())], offset);
+    }
+    Access access() { return Access(dice_.below(uint8_t(Access::F64) + 1)); }
+    Value load(Access access) { return builder_.load(access, {place(size_of(access))}); }
+    Value bits() {
+        const Value mixed = builder_.binary(Op::Mul, seed_, builder_.i64(dice_.bits(Type::I64) | 1));
+        return dice_.one_in(2) ? mixed : builder_.binary(Op::Add, mixed, load(Access::I64));
+    }
+    Value test() {
+        return dice_.one_in(5) ? builder_.i32(dice_.one_in(2))
+                               : builder_.compare(Condition::Lt, bits(), builder_.i64(0));
+    }
+    void observe() { builder_.call(nullptr, Type::Void, load(access())); }
+
+    void store() {
+        const Access stored = access();
+        const Type type = type_of(stored);
+        Value value = size_of(type) == 4 ? builder_.unary(Op::Narrow, Type::I32, bits()) : bits();
+        if (is_float(type)) value = builder_.unary(Op::BitCast, type, value);
+        if (dice_.one_in(4)) value = builder_.function.constant(type, dice_.bits(type));
+        builder_.store(stored, {place(size_of(stored))}, value);
+    }
+    void move_struct() {
+        const TypeDesc* type = type_named(dice_.pick({"System.Guid", "System.Numerics.Vector3", "System.DateTime"}));
+        const Value to = place(type->size());
+        const Value from = place(type->size());
+        const auto area = [&](Value address) {
+            const Inst& inst = builder_.function[address];
+            return inst.op == Op::SlotAddress ? std::optional(inst.slot()) : std::nullopt;
+        };
+        if (area(to) == area(from))
+            builder_.emit({.op = Op::Zero, .subject = type}, to);
+        else
+            builder_.emit({.op = Op::Copy, .subject = type}, {to, from});
+    }
+
+    void sequence(int depth) {
+        for (uint64_t count = dice_.below(5); count > 0; --count) {
+            switch (dice_.below(depth > 0 ? 11 : 7)) {
+            case 0:
+            case 1: observe(); break;
+            case 2: move_struct(); break;
+            case 3: builder_.throw_if(test(), Fault::Overflow); break;
+            case 7: choose(depth - 1); break;
+            case 8: repeat(depth - 1); break;
+            case 9:
+            case 10: guard(depth - 1); break;
+            default: store();
+            }
+        }
+    }
+    void choose(int depth) {
+        const Block join = builder_.new_block();
+        const std::vector<Block> arms = {builder_.new_block(), builder_.new_block(), builder_.new_block()};
+        const size_t used = dice_.pick({2, 3});
+        if (used == 2) {
+            builder_.branch(test(), arms[0], arms[1]);
+        } else {
+            auto& tables = builder_.function.switch_tables;
+            tables.push_back({{uint32_t(dice_.below(3)), uint32_t(dice_.below(3)), 1}, uint32_t(dice_.below(3))});
+            const Value index =
+                builder_.unary(Op::Narrow, Type::I32, builder_.binary(Op::UShr, bits(), builder_.i32(62)));
+            builder_.append({.op = Op::Switch, .number = int64_t(tables.size() - 1)}, index);
+            for (const Block arm : arms) builder_.function.add_edge(builder_.block, arm, 1.0F / 3);
+        }
+        for (size_t i = 0; i < used; ++i) {
+            builder_.block = arms[i];
+            sequence(depth);
+            builder_.jump(join);
+        }
+        builder_.block = join;
+    }
+    // Sometimes with a second way in, which makes the loop irreducible.
+    void repeat(int depth) {
+        const Location counter{builder_.function.slot_address(builder_.function.add_slot({.size = 4, .alignment = 4}))};
+        const Block head = builder_.new_block();
+        const Block middle = builder_.new_block();
+        const Block exit = builder_.new_block();
+        builder_.store(Access::I32, counter, builder_.i32(3));
+        builder_.branch(dice_.one_in(3) ? test() : builder_.i32(1), head, middle);
+        builder_.block = head;
+        sequence(depth);
+        builder_.jump(middle);
+        builder_.block = middle;
+        const Value left = builder_.binary(Op::Sub, builder_.load(Access::I32, counter), builder_.i32(1));
+        builder_.store(Access::I32, counter, left);
+        builder_.branch(left, head, exit);
+        builder_.block = exit;
+    }
+    void guard(int depth) {
+        using enum RegionKind;
+        Function& function = builder_.function;
+        const Block entry = builder_.block;
+        const Block exit = builder_.new_block();
+        std::vector<RegionKind> kinds =
+            dice_.pick<std::vector<RegionKind>>({{Catch}, {Fault}, {Filter, FilteredCatch}, {Fault, Catch}});
+        kinds.insert(kinds.begin(), Try);
+        builder_.append({.op = Op::EnterTry, .number = int64_t(function.regions.size())});
+        for (const RegionKind kind : kinds) {
+            builder_.block = function.add_block(function.add_region(kind, function[entry].region));
+            function.add_edge(entry, builder_.block, kind == Try ? 1 : 0);
+            if (kind != Try) builder_.append({.op = Op::HandlerEntry, .type = kind == Fault ? Type::Void : Type::Ref});
+            sequence(kind == Filter ? 0 : depth);
+            if (kind == Filter)
+                builder_.append({.op = Op::EndFilter}, test());
+            else
+                builder_.append({.op = kind == Try ? Op::Jump : kind == Fault ? Op::EndFault : Op::LeaveCatch});
+            if (kind != Filter && kind != Fault) function.add_edge(builder_.block, exit);
+        }
+        builder_.block = exit;
+    }
+
+    Builder builder_;
+    Dice& dice_;
+    Value seed_;
+    Value object_;
+    std::vector<Slot> slots_;
+};
+
+} // namespace
+
+TEST_CASE("folding keeps the value of random expressions") {
+    Dice dice(1);
+    for (int round = 0; round < 20'000; ++round) {
+        Function original(nullptr, nullptr);
+        Expressions(original, dice).finish();
+        Function folded = original.clone();
+        simplify(folded);
+        remove_dead_code(folded);
+        verify(folded);
+        for (int run = 0; run < 6; ++run) {
+            std::vector<int64_t> arguments;
+            for (const Type type : original.parameters) arguments.push_back(dice.bits(type));
+            REQUIRE(agree(original, folded, arguments));
+        }
+    }
+}
+
+TEST_CASE("division by a constant needs no division, and is exact around the multiples") {
+    Dice dice(2);
+    for (int round = 0; round < 4000; ++round) {
+        const Inst division{.op = dice.pick({Op::Div, Op::UDiv, Op::Rem, Op::URem}),
+                            .type = dice.pick({Type::I32, Type::I64})};
+        const Type type = division.type;
+        const int64_t divisor = dice.one_in(2) ? dice.bits(type) : int64_t(dice.below(2000)) - 1000;
+        if (divisor == 0 || divisor == -1) continue;
+        Function function(nullptr, nullptr);
+        Builder builder(function);
+        const Value result = builder.emit(division, {add_parameter(builder, type), function.constant(type, divisor)});
+        builder.append({.op = Op::Return}, result);
+        for (const Value value : function[Function::kEntry].insts)
+            REQUIRE(!function[value].has(effect::StaysBelowGuards));
+        for (int run = 0; run < 8; ++run) {
+            const int64_t near = dice.bits(type);
+            const Inst remainder{.op = dice.pick({Op::Rem, Op::URem}), .type = type};
+            const auto bits = int64_t(uint64_t(near) - *compute(remainder, type, near, divisor) + dice.below(3) - 1);
+            const int64_t dividend = type == Type::I32 ? int32_t(bits) : bits;
+            INFO(to_string(function), dividend, " by ", divisor);
+            REQUIRE(interpret(function, dividend).results.at(0) == *compute(division, type, dividend, divisor));
+        }
+    }
+}
+
+TEST_CASE("promotion and clean-up keep what random statements do") {
+    Runtime runtime(pack_types(), TargetFacts(), {});
+    Dice dice(3);
+    Heap heap;
+    const int64_t object = heap.allocate(nullptr, Statements::kSize);
+    for (uint8_t& byte : heap.object_at(object).bytes) byte = dice.below(256);
+    for (int round = 0; round < 1500; ++round) {
+        Function original(&runtime, nullptr);
+        Statements(original, dice).finish();
+        verify(original);
+        Function function = original.clone();
+        for (const auto phase : {promote_slots, simplify, remove_dead_code, promote_slots}) {
+            phase(function);
+            verify(function);
+            REQUIRE_FALSE(phase(function));
+        }
+        for (int run = 0; run < 4; ++run)
+            REQUIRE(agree(original, function, {int64_t(dice.below(UINT64_MAX)), object}, heap));
+    }
+}

@@ -3,6 +3,7 @@
 #include "aotc/cleanup.h"
 #include "aotc/knobs.h"
 #include "aotc/output_file.h"
+#include "aotc/profile_writer.h"
 #include "aotc/progress.h"
 #include "aotc/references.h"
 #include "backend/driver/compile.h"
@@ -74,6 +75,9 @@ public:
         progress_.finish(llvm::formatv("{0}: {1:N} methods, {2:N} bytes", options_.output, result.methods_compiled,
                                        fs::file_size(options_.output))
                              .str());
+        for (const auto& [path, share] : result.matched_shares)
+            if (llvm::is_contained(options_.profiles, path))
+                progress_.note(llvm::formatv("{0}: {1:P1} of the profile matches the program", path, share).str());
         if (options_.print_timings) print_timings(result);
     }
 
@@ -105,6 +109,8 @@ private:
             .threads = options_.threads,
             .object_path = scratch_.path() / "program.o",
         };
+        if (options_.instrument || !options_.training_runs.empty())
+            request.references.insert(request.references.begin(), unpack_profile_writer(scratch_.path()));
         check_not_overwritten(request.entry_assembly, options_.output);
         check_not_overwritten(request.references, options_.output);
         check_not_overwritten(request.profiles, options_.output);

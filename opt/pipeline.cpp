@@ -137,7 +137,7 @@ void Pipeline::clean_up(Function& function) const {
     Run run(*this, function, Effort::None);
     run.step("import", [] { return true; });
     run.phases(kCleanUp);
-    if (!function.profiled_calls) run.phase(Estimate);
+    if (function.profiled_calls.value_or(0) == 0) run.phase(Estimate);
 }
 
 void Pipeline::optimize(Function& function, const Surroundings& surroundings) const {

@@ -40,20 +40,23 @@ CompileResult compile(const CompileRequest& request) {
     TypeSystem types(request.entry_assembly, request.references);
     Runtime runtime(types, request.target, request.knobs);
     Workers workers(request.threads);
-    Compilation compilation{request, runtime, pipeline, workers, clock};
+    Profiling profiling(request, runtime);
+    Compilation compilation{request, runtime, pipeline, workers, clock, profiling};
 
     const Reachable discovered = discover(compilation);
+    profiling.finish_discovery(discovered);
     assign_effort(compilation, discovered);
     const Program program(runtime, optimize_program(compilation, discovered));
     const std::vector<MachineCode> code = generate_program(compilation, program);
 
     clock.begin("write");
-    const ImageSummary image = write_image(program, code, request.object_path);
+    const ImageSummary image = write_image(program, code, profiling.instrumentation(), request.object_path);
     return {.stages = clock.finish(),
             .methods_imported = discovered.methods.size(),
             .methods_compiled = image.methods,
             .types_constructed = program.reachable.constructed.size(),
-            .code_bytes = image.code_bytes};
+            .code_bytes = image.code_bytes,
+            .matched_shares = profiling.matched_shares()};
 }
 
 } // namespace aotc

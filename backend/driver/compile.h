@@ -18,7 +18,7 @@ struct CompileRequest {
     Knobs knobs;
     CodeOptions code;
     std::vector<std::string> profiles;
-    bool instrument = false;
+    bool instrument = false;          // the profile writer must then be among the references
     std::string default_profile_path; // where an instrumented program writes when AOTC_PROFILE is not set
     unsigned threads = 0;             // 0: all cores
     std::string object_path;
@@ -39,6 +39,8 @@ struct CompileResult {
     size_t methods_compiled = 0;
     size_t types_constructed = 0;
     size_t code_bytes = 0;
+    // For each profile's path, how much of the work that it counted lies in code that the program still has.
+    std::vector<std::pair<std::string, double>> matched_shares;
 };
 
 // Throws InputError, whose message may list several errors, or CompilerBug.

@@ -65,7 +65,11 @@ private:
             try {
                 if (is_runaway)
                     throw ResolveError(ResolveError::Cause::TooDeep, "generic recursion makes too many instantiations");
-                adopt(job, [&] { return import_method(runtime_, job.method); });
+                adopt(job, [&] {
+                    Function function = import_method(runtime_, job.method);
+                    compilation_.profiling.apply(function);
+                    return function;
+                });
                 return {};
             } catch (const ResolveError& error) {
                 const bool is_users = job.method->assembly() == runtime_.types.entry_assembly();
@@ -81,7 +85,6 @@ private:
     void adopt(MethodJob& job, llvm::function_ref<Function()> make) const {
         std::optional<Function> function;
         run_step(job.method, "import", [&] { function.emplace(make()); });
-        // The blocks still correspond to the IL here: the place to instrument them, or to apply a profile.
         compilation_.pipeline.clean_up(*function);
         run_step(job.method, "discovery", [&] {
             job.imported = keep_version(*function);

@@ -123,8 +123,8 @@ private:
         Function function =
             job.is_inlinable ? job.imported.ir->clone() : std::move(*std::exchange(job.imported.ir, {}));
         const Pipeline& pipeline = compilation_.pipeline;
-        pipeline.optimize(function,
-                          {pipeline.options, discovered_, hierarchy_, callee, job.effort, job.imported.summary.size});
+        pipeline.optimize(function, {pipeline.options, discovered_, hierarchy_, compilation_.profiling.sites(), callee,
+                                     job.effort, job.imported.summary.size});
         run_step(job.method, "summary", [&] { job.optimized = keep_version(function); });
     }
 

@@ -4,6 +4,7 @@
 #include "backend/codegen/machine_code.h"
 #include "backend/driver/compile.h"
 #include "backend/driver/method_job.h"
+#include "backend/driver/profiling.h"
 #include "opt/pipeline.h"
 #include "opt/program/reachable.h"
 #include "opt/program/workers.h"
@@ -39,6 +40,7 @@ struct Compilation {
     const Pipeline& pipeline;
     Workers& workers;
     StageClock& clock;
+    Profiling& profiling;
     MethodJobs jobs;
 };
 

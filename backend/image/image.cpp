@@ -6,6 +6,7 @@
 #include "backend/image/managed_code.h"
 #include "backend/image/method_table.h"
 #include "backend/image/pinvoke_cell.h"
+#include "backend/image/profile_table.h"
 #include "backend/image/reflection.h"
 #include "backend/image/startup_tables.h"
 #include "backend/image/statics.h"
@@ -31,6 +32,8 @@ void define(ImageBuilder& image, const Symbol* symbol) {
     case SymbolKind::MethodHandle: return define_method_handle(image, symbol);
     case SymbolKind::FieldHandle: return define_field_handle(image, symbol);
     case SymbolKind::PInvokeCell: return define_pinvoke_cell(image, symbol);
+    case SymbolKind::Counters:
+    case SymbolKind::ProfileTable: return; // see add_profile_table
     default: bug("the image cannot define " + symbol->name());
     }
 }
@@ -45,13 +48,15 @@ void name_exports(ImageBuilder& image, std::span<const Export> exports) {
 
 } // namespace
 
-ImageSummary write_image(const Program& program, std::span<const MachineCode> code, const std::string& object_path) {
+ImageSummary write_image(const Program& program, std::span<const MachineCode> code,
+                         const Instrumentation* instrumentation, const std::string& object_path) {
     ImageBuilder image(program, code);
     std::vector<Export> exports = image.runtime.exports();
     for (const Export& exported : exports) image.address(SymbolKind::Method, exported.method);
     add_initializer_lists(image);
     while (const Symbol* symbol = image.next_wanted()) define(image, symbol);
 
+    if (instrumentation) add_profile_table(image, *instrumentation);
     place_methods(image);
     name_exports(image, exports);
     add_runtime_type_cells(image);

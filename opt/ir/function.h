@@ -117,7 +117,9 @@ public:
     llvm::SmallVector<Type, 8> parameters;
     llvm::SmallVector<Type, 8> results;
     bool called_from_native = false;
-    std::optional<double> profiled_calls; // how often training called it; absent without a profile
+    // How often training called it, for each IL instruction that training executed in all; absent if no profile knows
+    // the method. Times a block's weight, it compares across methods. Absolute counts must never matter.
+    std::optional<double> profiled_calls;
     std::vector<SlotData> slots;
     std::vector<SwitchTable> switch_tables;
     llvm::SmallVector<RegionData, 1> regions;

@@ -88,6 +88,7 @@ enum InstFlag : uint8_t {
     kTransition = 1U << 2, // CallNative
     kPure = 1U << 3,       // CallNative
     kNotNull = 1U << 4,    // any pointer value, wherever it is available
+    kGuarded = 1U << 5,    // a call or a cast that is left for what the tests for its likely cases miss
 };
 
 constexpr uint32_t kNoIlOffset = UINT32_MAX;

@@ -59,7 +59,7 @@ bool cut_dead_ends(Function& function, const Surroundings& surroundings) {
         if (!call) continue;
         changed = true;
         // A callee with a loop may be where the program does its work.
-        if (!function.profiled_calls && !surroundings.callee(call->method()).summary.has_loop)
+        if (function.profiled_calls.value_or(0) == 0 && !surroundings.callee(call->method()).summary.has_loop)
             make_unlikely(function, Block(index));
     }
     if (!changed) return false;

@@ -17,7 +17,7 @@ namespace {
 constexpr unsigned kLargestLoop = 96;
 constexpr unsigned kCostForEachSaving = 16; // what may be copied to take one guard, load or exit out of the loop
 constexpr double kFewestTrips = 4;
-constexpr double kFewestProfiledRuns = 1000; // of the header, in all of training
+constexpr double kFewestProfiledRuns = 1e-5; // of the header, for each IL instruction of training
 
 struct Peeling {
     const Loop* loop;

@@ -10,6 +10,7 @@ namespace aotc {
 class Function;
 class Hierarchy;
 class MethodDesc;
+class SiteProfiles;
 struct CodeOptions;
 struct Program;
 struct Reachable;
@@ -28,6 +29,7 @@ struct Surroundings {
     const CodeOptions& options;
     const Reachable& reachable;
     const Hierarchy& hierarchy;
+    const SiteProfiles& sites;
     llvm::function_ref<Callee(const MethodDesc*)> callee;
     Effort effort;
     uint32_t imported_size; // the method's own, which growth is measured against
@@ -35,6 +37,8 @@ struct Surroundings {
 
 // Makes virtual calls direct, and decides casts, from the types that the program constructs.
 bool devirtualize(Function& function, const Surroundings& surroundings);
+// Tests for the few types or targets that training saw at a call or a cast, and handles those directly.
+bool guard_calls(Function& function, const Surroundings& surroundings);
 // Ends the block at each call that never returns, and makes the way there unlikely.
 bool cut_dead_ends(Function& function, const Surroundings& surroundings);
 bool inline_calls(Function& function, const Surroundings& surroundings);

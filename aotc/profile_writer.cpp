@@ -1,0 +1,28 @@
+#include "aotc/profile_writer.h"
+
+#include "frontend/errors.h"
+#include "opt/profile/instrument.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/raw_ostream.h>
+
+namespace aotc {
+namespace {
+
+constexpr uint8_t kAssembly[] = {
+#include "profile_writer.inc"
+};
+
+} // namespace
+
+std::filesystem::path unpack_profile_writer(const std::filesystem::path& folder) {
+    const std::filesystem::path path = folder / (std::string(kProfileWriterAssembly) + ".dll");
+    llvm::Error error = llvm::writeToOutput(path.native(), [](llvm::raw_ostream& out) {
+        out << llvm::toStringRef(kAssembly);
+        return llvm::Error::success();
+    });
+    if (error) throw InputError(llvm::toString(std::move(error)));
+    return path;
+}
+
+} // namespace aotc

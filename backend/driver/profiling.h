@@ -1,0 +1,36 @@
+// A build's dealings with profiles: it may use some, and it may make the program collect one.
+#pragma once
+
+#include "backend/driver/compile.h"
+#include "frontend/profile/matcher.h"
+#include "opt/profile/instrument.h"
+#include "opt/profile/site_profiles.h"
+
+#include <optional>
+
+namespace aotc {
+
+class Profiling {
+public:
+    // Reads the request's profiles. Throws InputError.
+    Profiling(const CompileRequest& request, Runtime& runtime);
+
+    // To a method straight from import, whose blocks still correspond to its IL. Safe to use from any thread.
+    void apply(Function& function);
+    // Makes `sites` ready, and warns of profiles of other programs.
+    void finish_discovery(const Reachable& discovered);
+
+    [[nodiscard]] const SiteProfiles& sites() const { return sites_; }
+    [[nodiscard]] const Instrumentation* instrumentation() const {
+        return instrumentation_ ? &*instrumentation_ : nullptr;
+    }
+    [[nodiscard]] std::vector<std::pair<std::string, double>> matched_shares() const;
+
+private:
+    const CompileRequest& request_;
+    profile::Matcher matcher_;
+    SiteProfiles sites_;
+    std::optional<Instrumentation> instrumentation_;
+};
+
+} // namespace aotc

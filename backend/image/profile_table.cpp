@@ -1,0 +1,64 @@
+#include "backend/image/profile_table.h"
+
+#include "frontend/profile/aprof.h"
+#include "opt/profile/instrument.h"
+#include "opt/profile/site_profiles.h"
+
+namespace aotc {
+
+namespace {
+
+constexpr uint32_t kWordSize = 8;
+
+// What a histogram may hold the address of.
+struct Named {
+    Chunk addresses;
+    std::vector<std::string> names;
+};
+
+Named list_types_and_targets(ImageBuilder& image) {
+    Named named;
+    const auto add = [&](SymbolKind kind, const auto* subject) {
+        const Symbol* symbol = image.runtime.symbols.get(kind, subject);
+        if (!image.is_wanted(symbol)) return;
+        named.addresses.pointer(image.address(symbol));
+        named.names.push_back(subject->full_name());
+    };
+    for (const TypeDesc* type : image.program.reachable.constructed) add(SymbolKind::MethodTable, type);
+    for (const MethodDesc* method : indirect_targets(image.program.reachable)) add(SymbolKind::Method, method);
+    return named;
+}
+
+} // namespace
+
+void add_profile_table(ImageBuilder& image, const Instrumentation& instrumentation) {
+    ObjectFile& object = image.object;
+    const std::vector<const MethodProbes*> methods = instrumentation.probes();
+
+    // The writer finds each method's storage straight after that of the one before.
+    const Label storage = object.label_at(object.reserve(Section::Zeroed, kWordSize, 0));
+    std::vector<const profile::MethodCounts*> shapes;
+    Chunk plans;
+    for (const MethodProbes* probes : methods) {
+        const Place place = object.reserve(Section::Zeroed, kWordSize, probes->storage_size);
+        const Symbol* counters = image.runtime.symbols.get(SymbolKind::Counters, probes->method);
+        if (image.is_wanted(counters)) image.define(counters, place, probes->storage_size);
+        for (const int32_t number : probes->plan) plans.u32(number);
+        shapes.push_back(&probes->shape);
+    }
+    const Named named = list_types_and_targets(image);
+    Chunk description;
+    description.text(profile::describe_section(shapes, named.names));
+
+    Chunk table;
+    table.pointer(image.c_string(instrumentation.default_path));
+    table.pointer(object.label_at(object.add(Section::ReadOnly, kWordSize, description)));
+    table.pointer(storage);
+    table.pointer(object.label_at(object.add(Section::ReadOnly, kWordSize, plans)));
+    table.u64(methods.size());
+    table.pointer(object.label_at(object.add(Section::Relocated, kWordSize, named.addresses)));
+    table.u64(named.names.size());
+    image.define(image.runtime.symbols.get(SymbolKind::ProfileTable), Section::Relocated, kWordSize, table);
+}
+
+} // namespace aotc

@@ -1,0 +1,107 @@
+// The register allocator. It walks the blocks once, each after the predecessors that are not behind it in a loop, and
+// keeps track of what each register holds. A block starts as its heaviest predecessor ended, and the other edges pay
+// for the difference, so a cold path saves and restores around its own calls at no cost to a hot one. A loop's header
+// chooses afresh, by the weight of the uses inside. When registers run out, the value with the farthest use leaves; so
+// a life is split wherever that helps. Preferences stand in for coalescing.
+//
+// Each value has one home on the stack, which never changes once written, as the code is in SSA form. A live value
+// that is in no register is in its home, or is a constant. In the end it is stored either once, where it is defined, or
+// wherever it had to leave, whichever weighs less.
+#pragma once
+
+#include "backend/codegen/parallel_move.h"
+#include "backend/codegen/preferences.h"
+#include "backend/codegen/target.h"
+
+namespace aotc::mir {
+
+class Allocator {
+public:
+    explicit Allocator(MachineFunction& function);
+
+    void run();
+
+private:
+    struct ValueState {
+        RegSet registers = 0;
+        uint32_t next_use = kDead;
+        bool is_dirty = false;  // its home does not have it yet
+        Reg customary = kNoReg; // of a web's leader: where its members have been
+        Weight spilled;         // all its stores together
+        Weight uses_in_loop;    // scratch for a loop's header
+    };
+    struct Holding {
+        Reg reg;
+        bool is_dirty;
+        VReg vreg;
+    };
+    using Snapshot = llvm::SmallVector<Holding, 8>;
+    struct Constraints;
+    struct LoopCandidate;
+    struct LoopLoad;
+
+    // allocator.cpp: the state of the registers
+    ValueState& state(VReg vreg) { return values_[index_of(vreg)]; }
+    [[nodiscard]] RegSet class_registers(VReg vreg) const;
+    [[nodiscard]] RegSet costless() const { return usable_ & (~registers_.callee_saved | function_.frame.saved); }
+    Location home(VReg vreg);
+    Location source_of(VReg vreg);
+    void occupy(Reg reg, VReg vreg);
+    void release(Reg reg);
+    void release_all(RegSet set);
+    void store(VReg vreg);
+    void evict(Reg reg);
+    void copy_into(Reg reg, VReg vreg);
+    Reg hint_for(VReg vreg);
+    Reg pick_free(VReg vreg, RegSet free, RegSet convenient = 0);
+    Reg pick_victim(RegSet candidates);
+    Reg take_register(VReg vreg, RegSet allowed, RegSet convenient = 0);
+    void define(Operand& def, Reg reg);
+    Snapshot snapshot();
+    void place_spills();
+
+    // allocate_instruction.cpp
+    void allocate(Instr& instr);
+    void commute(Instr& instr);
+    void rescue_survivors(const Instr& instr, const Constraints& constraints);
+    Reg refuge_for(VReg vreg, RegSet free, bool across_call);
+    bool reads_from_memory(const Operand& use, RegSet allowed);
+    RegSet place_uses(Instr& instr, const Constraints& constraints);
+    void place_fixed_uses(Instr& instr);
+    void place_tied_use(Instr& instr, RegSet allowed, RegSet in_use);
+    void place_defs(Instr& instr, const Constraints& constraints, RegSet in_use);
+    void store_for_handlers();
+
+    // allocate_edges.cpp
+    void enter_block();
+    void inherit(BlockId from);
+    void place_phis(BlockId from);
+    Reg input_register(const Phi& phi, BlockId from);
+    void resolve_edge(BlockId from, size_t successor);
+    void insert_on_edge(BlockId from, size_t successor, std::vector<Instr> moves);
+
+    // allocate_loops.cpp
+    void enter_loop(BlockId from);
+    LoopLoad measure_loop();
+    void ration(llvm::MutableArrayRef<LoopCandidate> candidates, const LoopLoad& load, uint32_t register_class);
+    void seat(llvm::MutableArrayRef<LoopCandidate> candidates, const LoopLoad& load);
+
+    MachineFunction& function_;
+    const RegisterFile& registers_;
+    const Liveness liveness_;
+    const Preferences preferences_;
+    RegSet usable_;
+    std::vector<ValueState> values_;
+    std::vector<Snapshot> entries_; // without the block's phis
+    std::vector<Snapshot> exits_;
+    std::vector<RegSet> loop_registers_; // what each loop's header expects
+
+    BlockId block_ = 0;
+    uint32_t position_ = 0;
+    LiveSet live_in_;
+    RegisterValues held_{};
+    RegSet occupied_ = 0;
+    std::vector<Instr> out_;
+};
+
+} // namespace aotc::mir

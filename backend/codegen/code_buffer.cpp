@@ -1,0 +1,113 @@
+#include "backend/codegen/code_buffer.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Endian.h>
+#include <llvm/Support/MathExtras.h>
+
+namespace aotc::mir {
+
+Label CodeBuffer::new_label() {
+    labels_.emplace_back();
+    return Label(labels_.size() - 1);
+}
+
+void CodeBuffer::branch(uint8_t condition, Label to) {
+    gaps_.push_back({uint32_t(bytes.size()), format_.size(condition, 0), to, condition});
+}
+
+void CodeBuffer::align(uint32_t alignment, uint32_t limit) {
+    gaps_.push_back({.bytes_before = uint32_t(bytes.size()), .alignment = uint8_t(alignment), .limit = uint8_t(limit)});
+}
+
+Label CodeBuffer::constant(uint64_t bits) {
+    const auto [entry, is_new] = constants_.insert({{bits, 0}, Label()});
+    if (is_new) entry->second = new_label();
+    return entry->second;
+}
+
+Label CodeBuffer::jump_table(llvm::ArrayRef<Label> targets) {
+    return tables_.emplace_back(new_label(), targets.vec()).first;
+}
+
+int64_t CodeBuffer::distance(size_t gap) const {
+    return int64_t(offset(gaps_[gap].target)) - (gaps_[gap].bytes_before + gap_totals_[gap]);
+}
+
+// Branches start short and only grow, so this ends.
+void CodeBuffer::size_gaps() {
+    gap_totals_.resize(gaps_.size() + 1);
+    for (bool grew = true; std::exchange(grew, false);) {
+        for (const auto [index, gap] : llvm::enumerate(gaps_)) {
+            if (gap.alignment) {
+                const uint32_t padding = -(gap.bytes_before + gap_totals_[index]) % gap.alignment;
+                gap.size = padding <= gap.limit ? padding : 0;
+            }
+            gap_totals_[index + 1] = gap_totals_[index] + gap.size;
+        }
+        for (const auto [index, gap] : llvm::enumerate(gaps_)) {
+            if (gap.alignment) continue;
+            const uint32_t size = format_.size(gap.condition, distance(index));
+            grew |= size > gap.size;
+            gap.size = std::max(gap.size, size);
+        }
+    }
+}
+
+// Returns the alignment that the data needs.
+uint32_t CodeBuffer::append_data() {
+    if (constants_.empty() && tables_.empty()) return 1;
+    bytes.append(-offset(here()) % sizeof(uint64_t), 0);
+    for (const auto& [key, label] : constants_) {
+        bind(label);
+        bytes.append(sizeof(uint64_t), 0);
+        llvm::support::endian::write64le(bytes.end() - sizeof(uint64_t), key.first);
+    }
+    for (const auto& [label, targets] : tables_) {
+        bind(label);
+        for (const auto [index, target] : llvm::enumerate(targets)) {
+            refer(here(), target, int32_t(index * sizeof(int32_t)));
+            bytes.append(sizeof(int32_t), 0);
+        }
+    }
+    return sizeof(uint64_t);
+}
+
+void CodeBuffer::copy_bytes(std::vector<uint8_t>& out) const {
+    out.resize(offset(here()));
+    uint8_t* next = out.data();
+    uint32_t copied = 0;
+    for (const auto [index, gap] : llvm::enumerate(gaps_)) {
+        next = std::copy(bytes.begin() + copied, bytes.begin() + gap.bytes_before, next);
+        copied = gap.bytes_before;
+        if (gap.alignment)
+            format_.pad({next, gap.size});
+        else
+            format_.write({next, gap.size}, gap.condition, distance(index));
+        next += gap.size;
+    }
+    std::copy(bytes.begin() + copied, bytes.end(), next);
+    for (const auto& [field, label, addend] : references_)
+        llvm::support::endian::write32le(&out[offset(field)], offset(label) + addend - offset(field));
+}
+
+void CodeBuffer::finish(MachineCode& code) {
+    size_gaps();
+    const uint32_t end = offset(here());
+    code.alignment = std::max(code.alignment, append_data());
+    for (const Gap& gap : gaps_) code.alignment = std::max<uint32_t>(code.alignment, gap.alignment);
+    copy_bytes(code.bytes);
+
+    code.relocations.reserve(relocations_.size());
+    for (const auto& [field, relocation] : relocations_)
+        code.relocations.emplace_back(relocation).offset = offset(field);
+    for (const Part& part : parts_) {
+        if (!code.parts.empty()) code.parts.back().end = offset(part.start);
+        CodePart& finished = code.parts.emplace_back(CodePart{part.kind, offset(part.start), end});
+        for (const auto& [position, step] : part.steps) finished.unwind.emplace_back(step).offset = offset(position);
+    }
+    // A step just after the last instruction describes nothing.
+    for (CodePart& part : code.parts)
+        std::erase_if(part.unwind, [&](const UnwindStep& step) { return step.offset >= part.end; });
+}
+
+} // namespace aotc::mir

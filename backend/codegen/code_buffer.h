@@ -1,0 +1,107 @@
+// Collects a method's bytes while the sizes of its branches and paddings are still open. `finish` settles those, fills
+// in references to labels, and appends the constants and jump tables.
+#pragma once
+
+#include "backend/codegen/machine_code.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SmallVector.h>
+
+#include <optional>
+#include <span>
+
+namespace aotc::mir {
+
+enum class Label : uint32_t {};
+
+// A place in the code, whose offset is known after `finish`.
+struct Position {
+    uint32_t bytes = 0; // before it, not counting the gaps
+    uint32_t gaps = 0;  // branches and paddings before it
+
+    bool operator==(const Position&) const = default;
+};
+
+struct BranchFormat {
+    static constexpr uint8_t kAlways = UINT8_MAX;
+
+    // The size of a branch to `distance` bytes from its own start. It never shrinks as the distance grows.
+    uint32_t (*size)(uint8_t condition, int64_t distance);
+    void (*write)(std::span<uint8_t> into, uint8_t condition, int64_t distance);
+    void (*pad)(std::span<uint8_t> into);
+};
+
+class CodeBuffer {
+public:
+    CodeBuffer(const BranchFormat& format, size_t labels) : format_(format), labels_(labels) {}
+
+    llvm::SmallVector<char, 1024> bytes;
+
+    [[nodiscard]] Position here() const { return {uint32_t(bytes.size()), uint32_t(gaps_.size())}; }
+    Label new_label();
+    void bind(Label label) { labels_[uint32_t(label)] = here(); }
+    void branch(uint8_t condition, Label to);
+    // Pads to a multiple of `alignment`, unless that takes more than `limit` bytes.
+    void align(uint32_t alignment, uint32_t limit);
+
+    // These two are about the 32-bit field at `field`. One for a label gets label + addend - field.
+    void refer(Position field, Label label, int32_t addend) { references_.push_back({field, label, addend}); }
+    void relocate(Position field, RelocationKind kind, const Symbol* target, int64_t addend) {
+        relocations_.push_back({field, {0, kind, target, addend}});
+    }
+    Label constant(uint64_t bits);
+    // Its entries are 32-bit distances from its own start.
+    Label jump_table(llvm::ArrayRef<Label> targets);
+
+    void begin_part(CodePart::Kind kind) { parts_.push_back({kind, here()}); }
+    void unwind(UnwindStep::Kind kind, uint8_t reg, int32_t value) {
+        parts_.back().steps.push_back({here(), {0, kind, reg, value}});
+    }
+    // Notes that the call just written returns here.
+    void mark_return_address() { return_address_ = here(); }
+    [[nodiscard]] std::optional<Position> last_return_address() const { return return_address_; }
+
+    // Sets the bytes, alignment, relocations and parts.
+    void finish(MachineCode& code);
+    [[nodiscard]] uint32_t offset(Position position) const { return position.bytes + gap_totals_[position.gaps]; }
+    [[nodiscard]] uint32_t offset(Label label) const { return offset(labels_[uint32_t(label)]); }
+
+private:
+    struct Gap {
+        uint32_t bytes_before;
+        uint32_t size = 0;
+        Label target{};
+        uint8_t condition = 0;
+        uint8_t alignment = 0; // not 0 for a padding
+        uint8_t limit = 0;
+    };
+    struct Reference {
+        Position field;
+        Label label;
+        int32_t addend;
+    };
+    struct Part {
+        CodePart::Kind kind;
+        Position start;
+        llvm::SmallVector<std::pair<Position, UnwindStep>, 8> steps;
+    };
+
+    [[nodiscard]] int64_t distance(size_t gap) const;
+    void size_gaps();
+    uint32_t append_data();
+    void copy_bytes(std::vector<uint8_t>& out) const;
+
+    const BranchFormat& format_;
+    llvm::SmallVector<Position, 32> labels_;
+    llvm::SmallVector<Gap, 32> gaps_;
+    llvm::SmallVector<uint32_t, 32> gap_totals_; // the size of the gaps before each
+    llvm::SmallVector<Reference, 8> references_;
+    llvm::SmallVector<std::pair<Position, Relocation>, 16> relocations_;
+    llvm::SmallMapVector<std::pair<uint64_t, char>, Label, 4> constants_; // a pair, as DenseMap reserves two plain keys
+    llvm::SmallVector<std::pair<Label, std::vector<Label>>, 0> tables_;
+    llvm::SmallVector<Part, 1> parts_;
+    std::optional<Position> return_address_;
+};
+
+} // namespace aotc::mir

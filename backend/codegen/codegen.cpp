@@ -1,0 +1,32 @@
+#include "backend/codegen/codegen.h"
+
+#include "backend/codegen/stages.h"
+#include "backend/codegen/target.h"
+#include "backend/x64/target.h"
+#include "opt/options.h"
+
+namespace aotc {
+
+MachineCode generate_code(Function& function, const TargetFacts& target, const CodeOptions& options,
+                          llvm::raw_ostream* dump) {
+    constexpr uint32_t kFetchBlock = 16;
+
+    function.remove_unreachable_blocks();
+    function.sweep();
+    const bool wants_speed = options.level == OptLevel::Speed && function.profiled_calls != 0.0;
+
+    mir::MachineFunction machine(function, x64::target(target));
+    mir::select_instructions(machine);
+    mir::allocate_registers(machine);
+    mir::find_roots(machine);
+    mir::lay_out_frame(machine);
+    if (options.verify) mir::check_allocation(machine);
+    mir::lay_out_blocks(machine, wants_speed);
+
+    MachineCode code = mir::emit_code(machine);
+    if (wants_speed) code.alignment = std::max(code.alignment, kFetchBlock);
+    if (dump) machine.target.disassemble(code, *dump);
+    return code;
+}
+
+} // namespace aotc

@@ -1,0 +1,124 @@
+#include "backend/codegen/flow_graph.h"
+
+#include "frontend/errors.h"
+#include "opt/analysis/loops.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace aotc::mir {
+namespace {
+
+// A reverse post-order in which loops stay together and likely successors come first: what the search enters first
+// ends up last.
+std::vector<Block> order_blocks(const Function& ir, const Loops& loops) {
+    const auto priority = [&](Block from, Edge edge) {
+        const Loop* loop = loops.innermost(from);
+        return std::tuple(!loop || loops.contains(*loop, edge.to), edge.probability, ~index_of(edge.to));
+    };
+    struct Visit {
+        Block block;
+        llvm::SmallVector<Edge, 2> remaining;
+    };
+    llvm::SmallVector<Visit, 16> stack;
+    SideTable<Block, bool> seen(ir.block_limit());
+    const auto enter = [&](Block block) {
+        seen[block] = true;
+        auto& edges = stack.emplace_back(Visit{block, ir[block].successors}).remaining;
+        llvm::sort(edges, [&](Edge a, Edge b) { return priority(block, a) > priority(block, b); });
+    };
+
+    std::vector<Block> order;
+    order.reserve(ir.block_limit());
+    enter(Function::kEntry);
+    while (!stack.empty()) {
+        if (stack.back().remaining.empty())
+            order.push_back(stack.pop_back_val().block);
+        else if (const Block next = stack.back().remaining.pop_back_val().to; !seen[next])
+            enter(next);
+    }
+    std::ranges::reverse(order);
+    return order;
+}
+
+void copy_loops(MachineFunction& function, const Loops& loops, const SideTable<Block, BlockId>& ids) {
+    // Outer loops first, so that a block ends up with its innermost one.
+    for (const Loop& loop : llvm::reverse(loops.all())) {
+        MachineLoop copy{.parent = function.blocks[ids[loop.header]].loop, .depth = loop.depth};
+        for (const Block block : loop.blocks) {
+            copy.blocks.push_back(ids[block]);
+            function.blocks[ids[block]].loop = function.loops.size();
+        }
+        function.loops.push_back(std::move(copy));
+    }
+}
+
+// A filter or a fault handler passes the exception on, perhaps to another handler of the same try.
+void link_handlers(MachineFunction& function, const MachineBlock& opener, Region opened) {
+    MachineRegion& region = function.regions[index_of(opened)];
+    require(region.handlers.empty(), "a try has two entries");
+    for (const Successor edge : llvm::drop_begin(opener.successors)) {
+        require(function.blocks[edge.to].predecessors.size() == 1, "a handler has an ordinary predecessor");
+        region.handlers.push_back(edge.to);
+    }
+    region.next_handlers = region.handlers;
+    for (const BlockId entry : region.handlers) {
+        const uint32_t handler = index_of(function.blocks[entry].region);
+        const RegionKind kind = function.ir.regions[handler].kind;
+        if (kind != RegionKind::Filter && kind != RegionKind::Fault) continue;
+        for (const BlockId sibling : region.handlers)
+            if (sibling != entry) function.regions[handler].next_handlers.push_back(sibling);
+    }
+}
+
+void copy_regions(MachineFunction& function, const FlowGraph& graph) {
+    const Function& ir = function.ir;
+    function.regions.resize(ir.regions.size());
+    if (ir.regions.size() == 1) return;
+    for (BlockId id = 0; id < function.ir_block_count; ++id)
+        if (const Inst& last = ir[ir.terminator(graph.ir_blocks[id])]; last.op == Op::EnterTry)
+            link_handlers(function, function.blocks[id], Region(last.number));
+
+    for (uint32_t index = 1; index < ir.regions.size(); ++index) {
+        MachineRegion& region = function.regions[index];
+        bool has_outer_handlers = false;
+        for (auto outer = Region(index); outer != Region::None; outer = ir.regions[index_of(outer)].parent) {
+            const RegionKind kind = ir.regions[index_of(outer)].kind;
+            if (kind != RegionKind::Try && region.funclet == Region::None) region.funclet = outer;
+            region.in_filter |= kind == RegionKind::Filter;
+            const auto& handlers = function.regions[index_of(outer)].handlers;
+            if (handlers.empty() || std::exchange(has_outer_handlers, true) || outer == Region(index)) continue;
+            llvm::append_range(region.next_handlers, handlers);
+        }
+    }
+}
+
+} // namespace
+
+FlowGraph copy_flow_graph(MachineFunction& function) {
+    const Function& ir = function.ir;
+    const Dominators dominators(ir);
+    const Loops loops(ir, dominators);
+    const BlockWeights weights = block_weights(ir);
+
+    FlowGraph graph{order_blocks(ir, loops)};
+    SideTable<Block, BlockId> ids(ir.block_limit());
+    for (const auto [id, block] : llvm::enumerate(graph.ir_blocks)) ids[block] = id;
+    function.ir_block_count = graph.ir_blocks.size();
+    function.blocks.reserve(function.ir_block_count + function.ir_block_count / 2 + 2);
+    for (const Block block : graph.ir_blocks) {
+        MachineBlock& copy = function.blocks.emplace_back();
+        copy.weight = weights[block];
+        copy.region = ir[block].region;
+        for (const Edge edge : ir[block].successors) copy.successors.push_back({ids[edge.to], edge.probability});
+        for (const Block from : ir[block].predecessors) copy.predecessors.push_back(ids[from]);
+
+        const Loop* loop = loops.innermost(block);
+        while (loop && loop->parent) loop = loop->parent;
+        graph.before_loops.push_back(ids[loop ? dominators.parent(loop->header) : block]);
+    }
+    copy_loops(function, loops, ids);
+    copy_regions(function, graph);
+    return graph;
+}
+
+} // namespace aotc::mir

@@ -1,0 +1,211 @@
+// Liveness of registers and spill slots after allocation. A location is live as a reference exactly where a later use
+// reads a reference from it, so this one analysis gives precise roots at every instruction, even between the moves of
+// an edge. It also shows which moves are useless, and which slots are never live together.
+#include "backend/codegen/stages.h"
+
+#include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <queue>
+
+namespace aotc::mir {
+namespace {
+
+// Each location has a bit for being live as each of these.
+constexpr Type kKinds[] = {Type::Void, Type::Ref, Type::ByRef, Type::Void};
+constexpr uint32_t kKindCount = std::size(kKinds);
+
+// The blocks on cycles that could keep a collection waiting: what remains after taking away those where the thread can
+// stop, and then those that nothing enters or leaves.
+std::vector<bool> find_interruptible(const MachineFunction& function) {
+    const size_t count = function.blocks.size();
+    std::vector<bool> remains(count, true);
+    std::vector<std::pair<uint32_t, uint32_t>> degrees(count);
+    llvm::SmallVector<BlockId, 32> removed;
+    const auto remove = [&](BlockId id) {
+        if (remains[id]) removed.push_back(id);
+        remains[id] = false;
+    };
+    for (const auto [id, block] : llvm::enumerate(function.blocks)) {
+        degrees[id] = {block.predecessors.size(), block.successors.size()};
+        if (block.predecessors.empty() || block.successors.empty() ||
+            llvm::any_of(block.instrs, [](const Instr& instr) { return instr.has(kStopsThread); }))
+            remove(id);
+    }
+    while (!removed.empty()) {
+        const MachineBlock& block = function.blocks[removed.pop_back_val()];
+        for (const Successor edge : block.successors)
+            if (--degrees[edge.to].first == 0) remove(edge.to);
+        for (const BlockId from : block.predecessors)
+            if (--degrees[from].second == 0) remove(from);
+    }
+    return remains;
+}
+
+class RootFinder {
+public:
+    explicit RootFinder(MachineFunction& function)
+        : function_(function), live_((kRegisterLimit + function.spills.size()) * kKindCount), for_handlers_(live_),
+          live_in_(function.blocks.size(), live_), spans_(function.spills.size()) {}
+
+    void run() {
+        const std::vector<BlockId> order = backward_order();
+        solve(order);
+        const std::vector<bool> interruptible = find_interruptible(function_);
+        for (const BlockId id : order) finish_block(function_.blocks[id], interruptible[id]);
+        share_spill_slots();
+    }
+
+private:
+    struct Span {
+        uint32_t first = kNone;
+        uint32_t last = 0;
+    };
+
+    // A block on an edge is taken just before the block that it leaves.
+    [[nodiscard]] std::vector<BlockId> backward_order() const {
+        std::vector<BlockId> order;
+        order.reserve(function_.blocks.size());
+        for (BlockId id = function_.ir_block_count; id-- > 0;) {
+            for (const Successor edge : function_.blocks[id].successors)
+                if (edge.to >= function_.ir_block_count) order.push_back(edge.to);
+            order.push_back(id);
+        }
+        for (BlockId id = function_.ir_block_count; id < function_.blocks.size(); ++id)
+            if (function_.blocks[id].predecessors.empty()) order.push_back(id);
+        return order;
+    }
+
+    void solve(llvm::ArrayRef<BlockId> order) {
+        std::vector<bool> is_stale(function_.blocks.size(), true);
+        for (bool changed = true; std::exchange(changed, false);) {
+            for (const BlockId id : order) {
+                const MachineBlock& block = function_.blocks[id];
+                if (!is_stale[id] && block.region == Region::None) continue;
+                is_stale[id] = false;
+                start_at_end(block);
+                for (const Instr& instr : llvm::reverse(block.instrs)) step_back(instr);
+                live_ |= for_handlers_;
+                if (live_ == live_in_[id]) continue;
+                live_in_[id] = live_;
+                for (const BlockId from : block.predecessors) is_stale[from] = true;
+                changed = true;
+            }
+        }
+    }
+
+    void start_at_end(const MachineBlock& block) {
+        for_handlers_.reset();
+        for (const BlockId handler : function_.region_of(block).next_handlers) for_handlers_ |= live_in_[handler];
+        live_ = for_handlers_;
+        for (const Successor edge : block.successors) live_ |= live_in_[edge.to];
+    }
+
+    // Returns false for a move whose result nothing reads.
+    bool step_back(const Instr& instr) {
+        for (const Operand& def : instr.operands) {
+            if (!def.is_def()) continue;
+            const uint32_t first = def.location * kKindCount;
+            if (instr.opcode == Opcode::Move && !live_[first] && !live_[first + 1] && !live_[first + 2]) return false;
+            live_.reset(first, first + kKindCount);
+        }
+        for (const Operand& use : instr.operands) {
+            if (!use.is_use() || use.location == kNowhere) continue;
+            const Type type = function_[use.vreg].type;
+            live_.set(use.location * kKindCount + (type == Type::Ref ? 1 : type == Type::ByRef ? 2 : 0));
+        }
+        return true;
+    }
+
+    uint32_t record_roots() {
+        RootSet roots;
+        for (const uint32_t index : live_.set_bits())
+            if (is_gc(kKinds[index % kKindCount])) roots.push_back({index / kKindCount, kKinds[index % kKindCount]});
+        auto& sets = function_.root_sets;
+        if (sets.empty() || sets.back() != roots) sets.push_back(std::move(roots));
+        return sets.size() - 1;
+    }
+
+    void touch(Location location) {
+        if (!is_spill(location)) return;
+        Span& span = spans_[location - kRegisterLimit];
+        span = {std::min(span.first, position_), position_};
+    }
+
+    void touch_live_slots() {
+        ++position_;
+        if (spans_.empty()) return;
+        for (const uint32_t index : live_.set_bits()) touch(index / kKindCount);
+    }
+
+    void finish_block(MachineBlock& block, bool is_interruptible) {
+        start_at_end(block);
+        touch_live_slots();
+        for (Instr& instr : llvm::reverse(block.instrs)) {
+            if (instr.has(kSafepoint)) instr.roots_after = record_roots();
+            if (!step_back(instr)) {
+                instr.operands.clear();
+                continue;
+            }
+            ++position_;
+            for (const Operand& operand : instr.operands) touch(operand.location);
+            if (is_interruptible && instr.opcode != Opcode::Enter) instr.roots_before = record_roots();
+        }
+        touch_live_slots();
+        block.roots_in = record_roots();
+        std::erase_if(block.instrs,
+                      [](const Instr& instr) { return instr.opcode == Opcode::Move && instr.operands.empty(); });
+        if (is_interruptible) protect_arguments(block);
+    }
+
+    // Nothing reports the outgoing area, so the thread must not stop between a store there and its call.
+    static void protect_arguments(MachineBlock& block) {
+        bool has_arguments = false;
+        for (Instr& instr : block.instrs) {
+            if (has_arguments) instr.roots_before = kNone;
+            if (instr.opcode == Opcode::StoreArgument || instr.opcode == Opcode::Call)
+                has_arguments = instr.opcode == Opcode::StoreArgument;
+        }
+    }
+
+    // Gives each slot an offset within the spill area. While a filter runs, its parent's frame is still reported as it
+    // was at the throw, so a method with a filter shares nothing.
+    void share_spill_slots() {
+        const bool may_share =
+            llvm::none_of(function_.regions, [](const MachineRegion& region) { return region.in_filter; });
+        llvm::SmallVector<uint32_t, 16> slots;
+        for (uint32_t slot = 0; slot < spans_.size(); ++slot)
+            if (spans_[slot].first != kNone && function_.spills[slot].incoming == kNone) slots.push_back(slot);
+        llvm::sort(slots, [&](uint32_t a, uint32_t b) {
+            return std::pair(spans_[a].first, a) < std::pair(spans_[b].first, b);
+        });
+
+        using Tenant = std::pair<uint32_t, int32_t>; // its last position, and the offset
+        llvm::SmallDenseMap<uint32_t, std::priority_queue<Tenant, std::vector<Tenant>, std::greater<>>, 2> by_size;
+        for (const uint32_t index : slots) {
+            SpillSlot& slot = function_.spills[index];
+            auto& tenants = by_size[slot.size];
+            if (may_share && !tenants.empty() && tenants.top().first < spans_[index].first) {
+                slot.offset = tenants.top().second;
+                tenants.pop();
+            } else {
+                slot.offset = int32_t(function_.frame.spill_size);
+                function_.frame.spill_size += slot.size;
+            }
+            tenants.emplace(spans_[index].last, slot.offset);
+        }
+    }
+
+    MachineFunction& function_;
+    llvm::BitVector live_;
+    llvm::BitVector for_handlers_;
+    std::vector<llvm::BitVector> live_in_;
+    std::vector<Span> spans_;
+    uint32_t position_ = 0;
+};
+
+} // namespace
+
+void find_roots(MachineFunction& function) { RootFinder(function).run(); }
+
+} // namespace aotc::mir

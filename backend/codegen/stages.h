@@ -1,0 +1,28 @@
+// The stages of code generation, in the order in which they run.
+#pragma once
+
+#include "backend/codegen/machine_code.h"
+#include "backend/codegen/mir.h"
+
+namespace aotc::mir {
+
+// Fills an empty MachineFunction from its IR.
+void select_instructions(MachineFunction& function);
+
+// Gives every operand and phi a location, and adds the moves that this takes.
+void allocate_registers(MachineFunction& function);
+
+// Drops the moves that nothing reads, lets spill slots share memory, and records the roots wherever a thread can stop.
+void find_roots(MachineFunction& function);
+
+void lay_out_frame(MachineFunction& function);
+
+// Stops with a CompilerBug unless every use finds its value, even if objects move at each chance.
+void check_allocation(const MachineFunction& function);
+
+// Orders the blocks, the body's first and then each funclet's.
+void lay_out_blocks(MachineFunction& function, bool align_loops);
+
+MachineCode emit_code(const MachineFunction& function);
+
+} // namespace aotc::mir

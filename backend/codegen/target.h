@@ -1,0 +1,79 @@
+// All that the shared code generator knows of a machine and its calling convention.
+#pragma once
+
+#include "backend/codegen/code_buffer.h"
+#include "backend/codegen/mir.h"
+
+#include <memory>
+#include <span>
+
+namespace llvm {
+class raw_ostream;
+}
+
+namespace aotc::mir {
+
+class InstrBuilder;
+class Selector;
+
+struct RegisterFile {
+    std::array<RegSet, kClasses> allocatable; // with the frame pointer, which a method may need for itself
+    RegSet callee_saved;
+    Reg stack_pointer;
+    Reg frame_pointer;
+    std::array<std::span<const Reg>, kClasses> results;
+
+    [[nodiscard]] RegSet all() const { return allocatable[0] | allocatable[1]; }
+    [[nodiscard]] RegSet caller_saved() const { return all() & ~callee_saved; }
+};
+
+struct CallPlan {
+    struct Argument {
+        Reg reg = kNoReg;
+        uint32_t offset = 0; // in the outgoing area, if it has no register
+    };
+
+    llvm::SmallVector<Argument, 8> arguments;
+    uint32_t stack_size = 0;
+};
+
+// Writes one method's instructions into a CodeBuffer, whose first labels are those of the blocks.
+class Encoder {
+public:
+    virtual ~Encoder() = default;
+
+    // Anything but a Jump, EnterTry or Branch. `flags_live` says that the condition flags must survive it. Returns how
+    // many machine instructions it took.
+    virtual uint32_t encode(const MachineBlock& block, const Instr& instr, bool flags_live) = 0;
+    virtual void jump(Label to) = 0;
+    virtual uint32_t branch(uint8_t condition, Label to) = 0;
+    virtual void nop() = 0;
+    // Writes the rare paths of instructions in the body or funclet that ends here.
+    virtual void end_part() = 0;
+};
+
+class Target {
+public:
+    Target(const RegisterFile& registers, const BranchFormat& branches) : registers(registers), branches(branches) {}
+    virtual ~Target() = default;
+
+    const RegisterFile& registers;
+    const BranchFormat& branches;
+
+    [[nodiscard]] virtual CallPlan plan_call(llvm::ArrayRef<Type> arguments) const = 0;
+    // The bytes from the caller's stack pointer down to the frame pointer, and down to the last saved register.
+    [[nodiscard]] virtual uint32_t frame_pointer_depth() const = 0;
+    [[nodiscard]] virtual uint32_t saved_area_size(const Frame& frame) const = 0;
+
+    // Selects what Selector leaves: arithmetic, memory, guards, Branch and Switch.
+    virtual void select(Selector& selector, Value value) const = 0;
+    // Gives a call, whose arguments it has, the operand that says where it goes.
+    virtual void select_callee(Selector& selector, InstrBuilder call, Value code) const = 0;
+    // Adds what native code expects beyond its arguments.
+    virtual void complete_native_call(Selector& selector, InstrBuilder call) const = 0;
+
+    [[nodiscard]] virtual std::unique_ptr<Encoder> encoder(const MachineFunction& function, CodeBuffer& code) const = 0;
+    virtual void disassemble(const MachineCode& code, llvm::raw_ostream& out) const = 0;
+};
+
+} // namespace aotc::mir

@@ -1,0 +1,53 @@
+// Encodes single instructions into a CodeBuffer through LLVM MC, choosing the form from the operands.
+#pragma once
+
+#include "backend/codegen/code_buffer.h"
+#include "backend/x64/machine.h"
+
+#include <variant>
+
+namespace llvm {
+class raw_ostream;
+}
+
+namespace aotc::x64 {
+
+struct Memory {
+    Reg base = kNoReg;
+    int32_t displacement = 0;
+    Reg index = kNoReg;
+    uint8_t scale = 1;
+    bool in_thread = false;            // from the thread pointer
+    std::optional<mir::Label> label{}; // relative to rip, as is a symbol that is not in the thread
+    const Symbol* symbol = nullptr;
+    RelocationKind relocation = RelocationKind::Relative32;
+};
+
+struct Immediate {
+    int64_t value;
+};
+
+using Argument = std::variant<Reg, Memory, Immediate>;
+
+extern const mir::BranchFormat kBranchFormat;
+
+class Assembler {
+public:
+    Assembler(mir::CodeBuffer& code, Features features);
+
+    mir::CodeBuffer& code;
+    const Features features;
+    uint32_t count = 0; // of the instructions so far
+
+    void emit(Mnemonic mnemonic, uint32_t size = 0, llvm::ArrayRef<Argument> arguments = {});
+    void call(const Symbol* callee);
+    void jump(mir::Label to);
+    void jump_if(Cc cc, mir::Label to);
+
+private:
+    void refer(const Memory& memory, size_t start);
+};
+
+void disassemble(const MachineCode& code, llvm::raw_ostream& out);
+
+} // namespace aotc::x64

@@ -1,0 +1,179 @@
+// Operands, moves, and the instructions that all targets have.
+#include "backend/x64/encoder.h"
+
+#include "frontend/errors.h"
+#include "frontend/runtime/symbol.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+namespace aotc::x64 {
+
+using mir::Opcode;
+using mir::Operand;
+
+uint32_t Encoder::encode(const mir::MachineBlock& block, const Instr& instr, bool flags_live) {
+    const uint32_t before = as_.count;
+    if (instr.opcode < Opcode::FirstOfTarget)
+        encode_shared(block, instr, flags_live);
+    else if (instr.opcode < opcode(Mnemonic::Count))
+        as_.emit(Mnemonic(uint16_t(instr.opcode) - uint16_t(Opcode::FirstOfTarget)), instr.size, arguments(instr));
+    else
+        expand(Macro(uint16_t(instr.opcode) - uint16_t(opcode(Mnemonic::Count))), instr);
+    return as_.count - before;
+}
+
+uint32_t Encoder::branch(uint8_t condition, Label to) {
+    const uint32_t before = as_.count;
+    as_.jump_if(Cc(condition), to);
+    return as_.count - before;
+}
+
+void Encoder::end_part() {
+    for (const auto& path : std::exchange(rare_paths_, {})) path();
+    in_funclet_ = true;
+}
+
+Memory Encoder::slot_memory(Slot slot, int32_t offset) const {
+    return {frame_.base, *frame_.slot_offsets[index_of(slot)] + offset};
+}
+
+Memory Encoder::address_memory(const Instr& instr) const {
+    using Anchor = mir::Address::Anchor;
+
+    const mir::Address& address = instr.address;
+    Memory memory{.displacement = address.displacement, .symbol = address.symbol};
+    if (address.anchor == Anchor::Slot) memory = slot_memory(address.slot, address.displacement);
+    if (address.anchor == Anchor::ThreadSymbol) {
+        memory.in_thread = true;
+        memory.relocation = RelocationKind::ThreadOffset32;
+    }
+    memory.scale = address.scale;
+    for (const Operand& operand : instr.operands) {
+        if (operand.role == Operand::Role::Base) memory.base = Reg(operand.location);
+        if (operand.role == Operand::Role::Index) memory.index = Reg(operand.location);
+    }
+    return memory;
+}
+
+Argument Encoder::argument(const Operand& operand) {
+    if (mir::is_register(operand.location)) return Reg(operand.location);
+    if (mir::is_spill(operand.location)) return spill_memory(operand.location);
+    return pooled(function_.ir[function_[operand.vreg].constant].number);
+}
+
+Encoder::Arguments Encoder::arguments(const Instr& instr) {
+    Arguments list;
+    for (size_t index = 0; index <= instr.operands.size(); ++index) {
+        if (int(index) == instr.memory_at) list.emplace_back(address_memory(instr));
+        if (index == instr.operands.size()) break;
+        const Operand& operand = instr.operands[index];
+        const bool is_implied = operand.demand == Operand::Demand::Fixed || operand.demand == Operand::Demand::Tied;
+        if (!is_implied && operand.role <= Operand::Role::Use) list.push_back(argument(operand));
+    }
+    if (instr.has(mir::kHasImmediate)) list.emplace_back(Immediate{instr.immediate});
+    return list;
+}
+
+void Encoder::encode_shared(const mir::MachineBlock& block, const Instr& instr, bool flags_live) {
+    switch (instr.opcode) {
+    case Opcode::Enter: return in_funclet_ ? enter_funclet() : prologue();
+    case Opcode::Move: {
+        const mir::VRegData& source = function_[instr.operands[1].vreg];
+        if (instr.operands[1].location == mir::kNowhere)
+            return make_constant(Reg(instr.operands[0].location), function_.ir[source.constant], flags_live);
+        return move(source.type, argument(instr.operands[0]), argument(instr.operands[1]));
+    }
+    case Opcode::StoreArgument:
+        return move(function_[instr.operands[0].vreg].type, Memory{rsp, int32_t(instr.immediate)},
+                    argument(instr.operands[0]));
+    case Opcode::Call: return call(instr);
+    case Opcode::Guard: return as_.jump_if(Cc(instr.condition), Label(instr.immediate));
+    case Opcode::Switch: return dispatch(block, instr);
+    case Opcode::LeaveCatch:
+        as_.emit(Mnemonic::Lea, 8, {Reg(rax), Memory{.label = Label(block.successors[0].to)}});
+        return leave_funclet();
+    case Opcode::Return: return in_funclet_ ? leave_funclet() : epilogue();
+    default:
+        // Also keeps the return address of a call that never returns inside this part, and off the next block.
+        as_.emit(Mnemonic::Int3);
+        if (std::exchange(is_realigned_, false)) describe_cfa(rsp, depth_);
+    }
+}
+
+// Integers always move whole, because an I32 may share its register with its extension to an I64.
+void Encoder::move(Type type, const Argument& to, const Argument& from) {
+    if (!uses_float_register(type))
+        as_.emit(Mnemonic::Mov, 8, {to, from});
+    else if (std::holds_alternative<Reg>(to) && std::holds_alternative<Reg>(from))
+        as_.emit(Mnemonic::Movaps, 0, {to, from});
+    else
+        as_.emit(type == Type::V128 ? Mnemonic::Movups : Mnemonic::MovScalar, size_of(type), {to, from});
+}
+
+void Encoder::make_constant(Reg reg, const Inst& constant, bool flags_live) {
+    if (constant.op == Op::SlotAddress) {
+        as_.emit(Mnemonic::Lea, 8, {reg, slot_memory(constant.slot(), constant.slot_offset())});
+    } else if (constant.op == Op::Address) {
+        const bool is_external = constant.symbol()->kind == SymbolKind::External;
+        const bool is_near = !is_external && llvm::isInt<28>(constant.number);
+        as_.emit(is_external ? Mnemonic::Mov : Mnemonic::Lea, 8,
+                 {reg, Memory{.displacement = is_near ? int32_t(constant.number) : 0,
+                              .symbol = constant.symbol(),
+                              .relocation = is_external ? RelocationKind::GotRelative32 : RelocationKind::Relative32}});
+        if (is_near || constant.number == 0) return;
+        require(llvm::isInt<32>(constant.number), "an address is too far from its symbol");
+        as_.emit(Mnemonic::Lea, 8, {reg, Memory{reg, int32_t(constant.number)}});
+    } else if (reg < xmm0) {
+        make_integer(reg, constant.type == Type::I32 ? uint32_t(constant.number) : constant.number, flags_live);
+    } else if (constant.number == 0) {
+        clear_vector(reg);
+    } else {
+        move(constant.type, reg, pooled(constant.number));
+    }
+}
+
+void Encoder::make_integer(Reg reg, int64_t bits, bool flags_live) {
+    if (bits == 0 && !flags_live)
+        as_.emit(Mnemonic::Xor, 4, {reg, reg});
+    else if (llvm::isUInt<32>(bits))
+        as_.emit(Mnemonic::Mov, 4, {reg, Immediate{int32_t(bits)}});
+    else
+        as_.emit(llvm::isInt<32>(bits) ? Mnemonic::Mov : Mnemonic::MovWide, 8, {reg, Immediate{bits}});
+}
+
+void Encoder::clear_vector(Reg reg) { as_.emit(Mnemonic::Xorps, 0, Arguments(as_.features.avx ? 3 : 2, reg)); }
+
+void Encoder::call(const Instr& instr) {
+    if (frame_.aligns_at_calls && instr.is_full_call()) {
+        as_.emit(Mnemonic::Push, 8, {Reg(rax)});
+        describe_cfa(rsp, depth_ + kPointerSize);
+        is_realigned_ = true;
+    }
+    if (instr.has(mir::kDirect))
+        as_.call(instr.address.symbol);
+    else
+        as_.emit(Mnemonic::Call, 8, arguments(instr));
+    code_.mark_return_address();
+}
+
+// The jump has no REX.W prefix, which the runtime would take for the end of an epilogue.
+void Encoder::dispatch(const mir::MachineBlock& block, const Instr& instr) {
+    const SwitchTable& table = function_.ir.switch_tables[instr.immediate];
+    const auto label = [&](uint32_t successor) { return Label(block.successors[successor].to); };
+    if (table.cases.empty()) return as_.jump(label(table.otherwise));
+
+    const auto base = Reg(instr.operands[0].location);
+    const auto target = Reg(instr.operands[1].location);
+    const auto index = Reg(instr.operands[2].location);
+    as_.emit(Mnemonic::Cmp, 4, {index, Immediate{int64_t(table.cases.size())}});
+    as_.jump_if(Cc::Ae, label(table.otherwise));
+    as_.emit(Mnemonic::Mov, 4, {target, index});
+    as_.emit(Mnemonic::Lea, 8,
+             {base, Memory{.label = code_.jump_table(llvm::to_vector(llvm::map_range(table.cases, label)))}});
+    as_.emit(Mnemonic::SignExtend32, 8, {target, Memory{.base = base, .index = target, .scale = 4}});
+    as_.emit(Mnemonic::Add, 8, {target, base});
+    as_.emit(Mnemonic::JmpRegister, 8, {target});
+}
+
+} // namespace aotc::x64

@@ -1,0 +1,80 @@
+// Turns allocated machine IR into x64 code.
+#pragma once
+
+#include "backend/codegen/target.h"
+#include "backend/x64/assembler.h"
+
+#include <functional>
+
+namespace aotc::x64 {
+
+class Encoder final : public mir::Encoder {
+public:
+    Encoder(const mir::MachineFunction& function, mir::CodeBuffer& code, Features features)
+        : function_(function), frame_(function.frame), code_(code), as_(code, features) {}
+
+    uint32_t encode(const mir::MachineBlock& block, const mir::Instr& instr, bool flags_live) override;
+    void jump(mir::Label to) override { as_.jump(to); }
+    uint32_t branch(uint8_t condition, mir::Label to) override;
+    void nop() override { as_.emit(Mnemonic::Nop); }
+    void end_part() override;
+
+private:
+    using Instr = mir::Instr;
+    using Label = mir::Label;
+    using Arguments = llvm::SmallVector<Argument, 4>;
+
+    // encoder.cpp
+    [[nodiscard]] Memory spill_memory(mir::Location location) const {
+        return {frame_.base, function_.spill(location).offset};
+    }
+    [[nodiscard]] Memory slot_memory(Slot slot, int32_t offset) const;
+    [[nodiscard]] Memory address_memory(const Instr& instr) const;
+    Memory pooled(uint64_t bits) { return {.label = code_.constant(bits)}; }
+    Argument argument(const mir::Operand& operand);
+    Arguments arguments(const Instr& instr);
+    void encode_shared(const mir::MachineBlock& block, const Instr& instr, bool flags_live);
+    void move(Type type, const Argument& to, const Argument& from);
+    void make_constant(Reg reg, const Inst& constant, bool flags_live);
+    void make_integer(Reg reg, int64_t bits, bool flags_live);
+    void clear_vector(Reg reg);
+    void call(const Instr& instr);
+    void dispatch(const mir::MachineBlock& block, const Instr& instr);
+
+    // macros.cpp
+    void expand(Macro macro, const Instr& instr);
+    // Branches, if the condition holds, to code at the end of the part, which gets the label to come back to.
+    void rarely(Cc cc, std::function<void(Label)> path);
+    void sum(uint32_t size, const Arguments& operands);
+    void set_condition(Reg reg, Cc cc);
+    void move_if(const Instr& instr, const Arguments& operands);
+    void float_unary(Mnemonic mnemonic, uint32_t size, Arguments operands);
+    void int_to_float(uint32_t float_size, uint32_t integer_size, Reg to, const Argument& from);
+    void uint_to_float(const Instr& instr, Reg to, Reg from, Reg temporary);
+    void float_to_int(const Instr& instr, Reg to, Reg from);
+    void float_to_uint(const Instr& instr, Reg to, Reg from);
+    void stack_alloc(Reg reg, bool clears);
+
+    // frames.cpp
+    void describe_cfa(Reg reg, uint32_t offset);
+    void move_stack_pointer(int32_t by);
+    void push_saved(Reg reg);
+    void prologue();
+    void clear_references();
+    void epilogue();
+    [[nodiscard]] uint32_t funclet_size() const;
+    void enter_funclet();
+    void leave_funclet();
+
+    const mir::MachineFunction& function_;
+    const mir::Frame& frame_;
+    mir::CodeBuffer& code_;
+    Assembler as_;
+    bool in_funclet_ = false;
+    Reg cfa_register_ = rsp;
+    uint32_t depth_ = 0;        // from the canonical frame address down to rsp
+    bool is_realigned_ = false; // for a call that never returns
+    std::vector<std::function<void()>> rare_paths_;
+};
+
+} // namespace aotc::x64

@@ -1,0 +1,87 @@
+// The x64's registers, conditions and instructions, as the machine IR numbers them.
+#pragma once
+
+#include "backend/codegen/mir.h"
+
+namespace aotc::x64 {
+
+using mir::bit;
+using mir::kNoReg;
+using mir::Reg;
+using mir::RegSet;
+
+// The hardware's numbers, which the collector uses too.
+enum : Reg {
+    rax,
+    rcx,
+    rdx,
+    rbx,
+    rsp,
+    rbp,
+    rsi,
+    rdi,
+    r8,
+    r9,
+    r10,
+    r11,
+    r12,
+    r13,
+    r14,
+    r15,
+    xmm0,
+    xmm1,
+    xmm15 = xmm0 + 15
+};
+
+// The hardware's numbers, and then the two tests of floats that take a pair of branches.
+enum class Cc : uint8_t { O, No, B, Ae, E, Ne, Be, A, S, Ns, P, Np, L, Ge, Le, G, FloatEqual, FloatUnequal };
+
+constexpr Cc negated(Cc cc) { return Cc(uint8_t(cc) ^ 1); }
+
+enum class Mnemonic : uint8_t {
+#define MNEMONIC(name, pattern) name,
+#include "backend/x64/mnemonics.def"
+    Count
+};
+
+// What takes a choice of instructions, or several, once the registers are known.
+enum class Macro : uint8_t {
+    Sum,     // add or lea
+    Compare, // cmp, or test against 0
+    SetCondition,
+    MoveIf, // into the tied operand
+    Divide, // rax by the operand, signed
+    DivideUnsigned,
+    CountBits,    // `condition` is the Mnemonic
+    LeadingZeros, // these two without LZCNT and BMI
+    TrailingZeros,
+    FloatUnary, // `condition` is the Mnemonic
+    IntToFloat, // for these four, `size` is the float's and `condition` the integer's
+    UIntToFloat,
+    FloatToInt,
+    FloatToUInt,
+    ThreadAddress,
+    StackAlloc, // clears if `condition` is not 0
+    FullFence,
+};
+
+// A Mnemonic's operands are the instruction's own, in Intel's order, without the tied and the fixed ones.
+constexpr mir::Opcode opcode(Mnemonic mnemonic) {
+    return mir::Opcode(uint16_t(mir::Opcode::FirstOfTarget) + uint16_t(mnemonic));
+}
+constexpr mir::Opcode opcode(Macro macro) { return mir::Opcode(uint16_t(opcode(Mnemonic::Count)) + uint16_t(macro)); }
+
+constexpr Mnemonic extension_from(Access small) {
+    constexpr Mnemonic kExtensions[] = {Mnemonic::SignExtend8, Mnemonic::ZeroExtend8, Mnemonic::SignExtend16,
+                                        Mnemonic::ZeroExtend16};
+    return kExtensions[uint8_t(small)];
+}
+
+constexpr int32_t kPageSize = 4096; // the stack grows only if its pages are touched in order
+
+struct Features {
+    bool avx = false;
+    bool bmi = false; // BMI1, BMI2 and LZCNT
+};
+
+} // namespace aotc::x64

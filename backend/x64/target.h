@@ -1,0 +1,11 @@
+// The x64 target, with the System V convention.
+#pragma once
+
+#include "backend/codegen/target.h"
+#include "frontend/runtime/target_facts.h"
+
+namespace aotc::x64 {
+
+const mir::Target& target(const TargetFacts& facts);
+
+} // namespace aotc::x64

@@ -41,6 +41,7 @@ void define_runtime_type(ImageBuilder& image, const Symbol* symbol) {
     out.bytes.resize(kHeaderSize + runtime_type->get_field("_pUnderlyingEEType")->offset());
     out.pointer(image.method_table(symbol->type));
     define_instance(image, symbol, runtime_type, out);
+    image.runtime_types[symbol->type] = image.address(symbol);
 }
 
 void define_singleton(ImageBuilder& image, const Symbol* symbol) {

@@ -39,6 +39,13 @@ std::optional<Label> ImageBuilder::alias_of(const Symbol* symbol) {
     return std::nullopt;
 }
 
+Label ImageBuilder::method_table(const TypeDesc* type) {
+    if (!type) return Label::None;
+    Label& label = method_tables_[type];
+    if (label == Label::None) label = address(SymbolKind::MethodTable, type);
+    return label;
+}
+
 Label ImageBuilder::c_string(std::string_view text) {
     Chunk chunk;
     chunk.text(text);

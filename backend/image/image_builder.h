@@ -60,10 +60,9 @@ public:
     template <class... Subject> Label address(SymbolKind kind, Subject... subject) {
         return address(runtime.symbols.get(kind, subject...));
     }
-    Label method_table(const TypeDesc* type) { return type ? address(SymbolKind::MethodTable, type) : Label::None; }
+    Label method_table(const TypeDesc* type); // Label::None for no type
     Label c_string(std::string_view text);
 
-    [[nodiscard]] bool is_wanted(const Symbol* symbol) const { return labels_.contains(symbol); }
     [[nodiscard]] bool is_defined(const Symbol* symbol) const;
     // A symbol that is wanted and has not been handed out before; null when there is none.
     const Symbol* next_wanted() { return handed_out_ < wanted_.size() ? wanted_[handed_out_++] : nullptr; }
@@ -86,6 +85,7 @@ public:
     std::vector<WrittenType> types;   // those that have a MethodTable
     std::vector<TokenUse> token_uses; // to fill in once the metadata is encoded
     std::vector<Row> rows;
+    llvm::DenseMap<const TypeDesc*, Label> runtime_types; // the frozen ones
     // Shared by the P/Invokes of one assembly with one library and one set of search flags.
     std::map<std::tuple<std::string_view, std::string_view, uint32_t>, Label> library_cells;
 
@@ -95,6 +95,7 @@ private:
     llvm::DenseMap<const MethodDesc*, const MachineCode*> code_;
     llvm::DenseMap<const TypeDesc*, llvm::SmallVector<const TypeDesc*, 1>> constructed_arrays_;
     llvm::DenseMap<const Symbol*, Label> labels_;
+    llvm::DenseMap<const TypeDesc*, Label> method_tables_; // the most asked for, without the symbol table's locks
     std::vector<const Symbol*> wanted_;
     size_t handed_out_ = 0;
 };

@@ -244,10 +244,9 @@ Label add_layout_table(ImageBuilder& image, const StaticBlock& block) {
 void add_runtime_type_cells(ImageBuilder& image) {
     ObjectFile& object = image.object;
     for (auto [type, cell] : image.types) {
-        const Symbol* frozen = image.runtime.symbols.get(SymbolKind::RuntimeType, type);
-        if (image.is_wanted(frozen)) {
+        if (Label frozen = image.runtime_types.lookup(type); frozen != Label::None) {
             Chunk word;
-            word.pointer(image.address(frozen));
+            word.pointer(frozen);
             object.bind(cell, object.add(Section::Data, 8, word));
         } else {
             object.bind(cell, object.reserve(Section::Zeroed, 8, 8));

@@ -63,6 +63,7 @@ public:
     Label method_table(const TypeDesc* type); // Label::None for no type
     Label c_string(std::string_view text);
 
+    [[nodiscard]] bool is_wanted(const Symbol* symbol) const { return labels_.contains(symbol); }
     [[nodiscard]] bool is_defined(const Symbol* symbol) const;
     // A symbol that is wanted and has not been handed out before; null when there is none.
     const Symbol* next_wanted() { return handed_out_ < wanted_.size() ? wanted_[handed_out_++] : nullptr; }

@@ -15,7 +15,7 @@ namespace {
 
 class Simplifier {
 public:
-    explicit Simplifier(Function& function) : function_(function) {}
+    explicit Simplifier(Function& function) : function_(function), shared_tables_(function.switch_tables.size()) {}
 
     bool run();
 
@@ -41,6 +41,7 @@ private:
     }
 
     Function& function_;
+    size_t shared_tables_; // those that were there before, which copies of a block may have in common
     std::vector<Block> order_;
     llvm::SmallVector<Value, 64> old_insts_;
     bool changed_ = false;
@@ -237,15 +238,18 @@ bool Simplifier::join_edges(Block from, Block empty, Block to) {
     const size_t dropped = successor_index(from, empty);
     const size_t kept = successor_index(from, to);
     Inst& last = function_[function_.terminator(from)];
-    SwitchTable table = function_.switch_tables[last.number]; // copies of the block may share the old one
+    auto& tables = function_.switch_tables;
+    if (size_t(last.number) < shared_tables_) {
+        tables.push_back(tables[last.number]);
+        last.number = int64_t(tables.size() - 1);
+    }
+    SwitchTable& table = tables[last.number];
     const auto renumber = [&](uint32_t& successor) {
         if (successor == dropped) successor = kept;
         if (successor > dropped) --successor;
     };
     llvm::for_each(table.cases, renumber);
     renumber(table.otherwise);
-    last.number = int64_t(function_.switch_tables.size());
-    function_.switch_tables.push_back(std::move(table));
     successors[kept].probability += successors[dropped].probability;
     successors.erase(successors.begin() + dropped);
     llvm::erase(function_[empty].predecessors, from);

@@ -4,6 +4,7 @@
 #include "opt/profile/instrument.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Error.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace aotc {

@@ -19,7 +19,7 @@ constexpr uint8_t kAssembly[] = {
 std::filesystem::path unpack_profile_writer(const std::filesystem::path& folder) {
     const std::filesystem::path path = folder / (std::string(kProfileWriterAssembly) + ".dll");
     llvm::Error error = llvm::writeToOutput(path.native(), [](llvm::raw_ostream& out) {
-        out << llvm::toStringRef(kAssembly);
+        out << llvm::toStringRef(llvm::ArrayRef(kAssembly));
         return llvm::Error::success();
     });
     if (error) throw InputError(llvm::toString(std::move(error)));

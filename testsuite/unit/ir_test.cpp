@@ -30,6 +30,7 @@ const std::map<StringRef, bool (*)(Function&)> kPhases = {
     {"remove_checks", remove_checks},       {"thread_jumps", thread_jumps},
     {"invert_loops", invert_loops},         {"hoist_invariants", hoist_invariants},
     {"form_selects", form_selects},         {"estimate_probabilities", estimate_probabilities},
+    {"peel_loops", peel_loops},
 };
 
 Runtime& runtime() {
@@ -107,8 +108,10 @@ void check_instruction(StringRef fate, Value value, const Function& before, cons
         CHECK((after[value].op == Op::Removed || after[value].op == Op::Forward));
     else if (fate == "hoisted")
         CHECK((is_kept && loop_depth(after, after[value].block) < loop_depth(before, before[value].block)));
+    else if (fate == "stays")
+        CHECK((is_kept && after[value].block == before[value].block));
     else
-        FAIL("an instruction is kept, removed or hoisted");
+        FAIL("an instruction is kept, removed or hoisted, or stays");
 }
 
 // `2 blocks`, `0 gc_words`, or a number of instructions that start with some text: `1 load.i32`, `1 return 7`.

@@ -53,4 +53,97 @@ inline bool agree(const Function& before, const Function& after, llvm::ArrayRef<
     return expected == found;
 }
 
+// Unfolded expressions, which often share operands, as the rules need them to.
+class Expressions {
+public:
+    Expressions(Function& function, Dice& dice) : builder_(function), dice_(dice) {
+        for (const Type type : {Type::I32, Type::I32, Type::I64, Type::I64, Type::F32, Type::F64})
+            made_.push_back(add_parameter(builder_, type));
+    }
+
+    void finish() {
+        const Type type = dice_.pick({Type::I32, Type::I32, Type::I32, Type::I64, Type::I64, Type::F32, Type::F64});
+        builder_.function.results = {type};
+        builder_.append({.op = Op::Return}, any(type, 4));
+    }
+
+private:
+    Value any(Type type, int depth) {
+        if (depth > 0 && !dice_.one_in(5))
+            return made_.emplace_back(is_float(type) ? real(type, depth - 1) : integer(type, depth - 1));
+        if (dice_.one_in(4)) return constant(type);
+        for (;;)
+            if (const Value old = made_[dice_.below(made_.size())]; builder_.type_of(old) == type) return old;
+    }
+    Value constant(Type type) { return builder_.function.constant(type, dice_.bits(type)); }
+    Value second(Type type, int depth) { return dice_.one_in(2) ? constant(type) : any(type, depth); }
+    Value make(Op op, Type type, llvm::ArrayRef<Value> operands, uint64_t detail = 0) {
+        return builder_.append({.op = op, .type = type, .detail = uint8_t(detail)}, operands);
+    }
+    Value binary(Op op, Type type, Type from, int depth, uint64_t detail = 0) {
+        return make(op, type, {any(from, depth), second(from, depth)}, detail);
+    }
+    Type some_integer() { return dice_.pick({Type::I32, Type::I64}); }
+    Type some_float() { return dice_.pick({Type::F32, Type::F64}); }
+
+    Value integer(Type type, int depth) {
+        using enum Op;
+        switch (dice_.below(12)) {
+        case 0:
+        case 1: return binary(dice_.pick({Add, Add, Sub, Sub, Mul}), type, type, depth);
+        case 2:
+        case 3: return binary(dice_.pick({And, And, Or, Xor}), type, type, depth);
+        case 4:
+        case 5:
+            return make(dice_.pick({Shl, Shr, UShr, RotateLeft}), type, {any(type, depth), second(Type::I32, depth)});
+        case 6:
+            return make(dice_.pick({Neg, Neg, Not, ByteSwap, PopCount, LeadingZeros, TrailingZeros}), type,
+                        any(type, depth));
+        case 7: {
+            const int64_t divisor = dice_.bits(type);
+            return make(
+                dice_.pick({Div, UDiv, Rem, URem}), type,
+                {any(type, depth), builder_.function.constant(type, divisor == 0 || divisor == -1 ? 2 : divisor)});
+        }
+        case 8: return make(Select, type, {any(Type::I32, depth), second(type, depth), second(type, depth)});
+        default: return type == Type::I32 ? narrow(depth) : wide(depth);
+        }
+    }
+    Value narrow(int depth) {
+        using enum Op;
+        switch (dice_.below(10)) {
+        case 0:
+            return binary(dice_.pick({AddOverflows, SubOverflows, MulOverflows, UMulOverflows}), Type::I32,
+                          some_integer(), depth);
+        case 1:
+        case 2: return make(Extend, Type::I32, any(Type::I32, depth), dice_.below(4));
+        case 3:
+        case 4: return make(Narrow, Type::I32, any(Type::I64, depth));
+        case 5: return make(dice_.pick({FloatToInt, FloatToUInt}), Type::I32, any(some_float(), depth));
+        default:
+            return binary(Compare, Type::I32, dice_.one_in(5) ? some_float() : some_integer(), depth,
+                          dice_.below(dice_.pick({2, 10})));
+        }
+    }
+    Value wide(int depth) {
+        using enum Op;
+        if (dice_.one_in(8)) return binary(dice_.pick({MulHigh, UMulHigh}), Type::I64, Type::I64, depth);
+        if (dice_.one_in(8)) return make(dice_.pick({FloatToInt, FloatToUInt}), Type::I64, any(some_float(), depth));
+        return make(dice_.pick({SignExtend, ZeroExtend}), Type::I64, any(Type::I32, depth));
+    }
+    Value real(Type type, int depth) {
+        using enum Op;
+        switch (dice_.below(4)) {
+        case 0: return binary(dice_.pick({Add, Sub, Mul, Div}), type, type, depth);
+        case 1: return make(dice_.pick({Neg, Abs, Sqrt, Floor, Ceiling, Truncate, Round}), type, any(type, depth));
+        case 2: return make(dice_.pick({IntToFloat, UIntToFloat}), type, any(some_integer(), depth));
+        default: return make(FloatResize, type, any(type == Type::F32 ? Type::F64 : Type::F32, depth));
+        }
+    }
+
+    Builder builder_;
+    Dice& dice_;
+    std::vector<Value> made_;
+};
+
 } // namespace aotc::testing

@@ -1,0 +1,304 @@
+// Random functions, compiled with the allocation checker on and run on this machine, must do what the interpreter does.
+#include "backend/codegen/codegen.h"
+#include "frontend/runtime/runtime.h"
+#include "opt/ir/printer.h"
+#include "opt/options.h"
+#include "opt/phases/phases.h"
+#include "testsuite/unit/interpreter.h"
+#include "testsuite/unit/pack.h"
+#include "testsuite/unit/random_ir.h"
+
+#include <doctest/doctest.h>
+#include <llvm/Support/Memory.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <cstring>
+
+using namespace aotc;
+using namespace aotc::testing;
+
+namespace {
+
+MachineCode compile(const Function& function, const char* cpu, llvm::raw_ostream* dump = nullptr) {
+    Function copy = function.clone();
+    return generate_code(copy, {.cpu = cpu}, {.verify = true}, dump);
+}
+
+std::string describe(const Function& function, const char* cpu) {
+    std::string text = to_string(function);
+    llvm::raw_string_ostream out(text);
+    compile(function, cpu, &out);
+    return text;
+}
+
+const char* some_cpu(Dice& dice) { return __builtin_cpu_supports("avx2") && dice.one_in(2) ? "x86-64-v3" : "x86-64-v2"; }
+
+// Its relocations are left open, so the code must not reach any.
+class Loaded {
+public:
+    explicit Loaded(const MachineCode& code) {
+        using llvm::sys::Memory;
+        std::error_code error;
+        memory_ = llvm::sys::OwningMemoryBlock(
+            Memory::allocateMappedMemory(code.bytes.size(), nullptr, Memory::MF_RWE_MASK, error));
+        REQUIRE(!error);
+        std::memcpy(memory_.base(), code.bytes.data(), code.bytes.size());
+    }
+
+    template <typename Result, typename... Arguments> Result call(Arguments... arguments) const {
+        return reinterpret_cast<Result (*)(Arguments...)>(memory_.base())(arguments...);
+    }
+
+private:
+    llvm::sys::OwningMemoryBlock memory_;
+};
+
+std::vector<int64_t> logged;
+
+// Stands for the interpreter's opaque call. Two of the arguments are on the stack.
+int64_t log_call(int64_t a, int64_t b, int64_t c, int64_t d, int64_t e, int64_t f, int64_t g, int64_t h) {
+    logged.insert(logged.end(), {a, b, c, d, e, f, g, h, reinterpret_cast<int64_t>(&log_call)});
+    return a;
+}
+
+// Many variables that live through branches, loops, tries and calls. They start as slots, which promotion turns to phis.
+class Program {
+public:
+    static constexpr uint32_t kParameters = 8;
+    static constexpr uint32_t kTableSize = 64;
+
+    Program(Function& function, Dice& dice) : builder_(function), dice_(dice) {
+        std::vector<Value> seeds;
+        for (uint32_t i = 0; i < kParameters; ++i) seeds.push_back(add_parameter(builder_, Type::I64));
+        const Value object = add_parameter(builder_, Type::Ref);
+        table_ = function.slot_address(function.add_slot({.size = kTableSize + 16, .alignment = 8}));
+        for (uint32_t offset = 0; offset < kTableSize + 16; offset += 8) builder_.store(Access::I64, {table_, offset}, seeds[offset / 8 % kParameters]);
+        for (uint64_t count = 2 + dice.below(dice.pick({8, 50})); count > 0; --count) {
+            const Type type = dice.pick({Type::I32, Type::I64, Type::I64, Type::F64});
+            assign(numbers_.emplace_back(variable(type)), convert(seeds[count % kParameters], type));
+        }
+        for (uint64_t count = 1 + dice.below(6); count > 0; --count)
+            assign(pointers_.emplace_back(variable(count == 1 || dice.one_in(2) ? Type::ByRef : Type::Ref)), object);
+    }
+
+    void finish() {
+        sequence(3);
+        sequence(3);
+        Value sum = builder_.i64(0);
+        for (const Variable& number : numbers_) sum = builder_.binary(Op::Add, builder_.binary(Op::Mul, sum, builder_.i64(31)), convert(read(number), Type::I64));
+        for (const Variable& pointer : pointers_) sum = builder_.binary(Op::Xor, sum, builder_.load(Access::I64, {read(pointer)}));
+        builder_.function.results = {Type::I64};
+        builder_.append({.op = Op::Return}, sum);
+    }
+
+private:
+    struct Variable {
+        Value address;
+        Type type;
+    };
+
+    Variable variable(Type type) {
+        SlotData slot{.size = 8, .alignment = 8};
+        if (is_gc(type)) slot.gc_words = {{0, type}};
+        return {builder_.function.slot_address(builder_.function.add_slot(slot)), type};
+    }
+    Value read(const Variable& from) { return builder_.load(access_of(from.type), {from.address}); }
+    void assign(const Variable& to, Value value) { builder_.store(access_of(to.type), {to.address}, value); }
+    const Variable& some(const std::vector<Variable>& all) { return all[dice_.below(all.size())]; }
+
+    Value convert(Value value, Type to) {
+        const Type from = builder_.type_of(value);
+        if (from == to) return value;
+        const Op op = is_float(to) ? Op::IntToFloat : is_float(from) ? Op::FloatToInt : to == Type::I32 ? Op::Narrow : dice_.pick({Op::SignExtend, Op::ZeroExtend});
+        return builder_.unary(op, to, value);
+    }
+    Value operand(Type type) {
+        if (dice_.one_in(6)) return builder_.function.constant(type, dice_.bits(type));
+        if (dice_.one_in(6)) return convert(builder_.load(some_access(), element()), type);
+        return convert(read(some(numbers_)), type);
+    }
+    Access some_access() { return Access(dice_.below(uint8_t(Access::I64) + 1)); }
+    Location element() {
+        const Value index = builder_.binary(Op::And, convert(read(some(numbers_)), Type::I64), builder_.i64(7));
+        return {builder_.binary(Op::Add, table_, builder_.binary(Op::Shl, index, builder_.i32(int64_t(dice_.below(4))))), int64_t(dice_.below(9))};
+    }
+    Value test() {
+        const Type type = dice_.pick({Type::I32, Type::I64, Type::F64});
+        if (is_float(type) || !dice_.one_in(3)) return builder_.compare(Condition(dice_.below(10)), operand(type), operand(type));
+        const Value mask = dice_.one_in(2) ? operand(type) : builder_.binary(Op::Shl, builder_.function.constant(type, 1), operand(Type::I32));
+        return builder_.compare(Condition(dice_.below(2)), builder_.binary(Op::And, operand(type), mask), builder_.function.constant(type, 0));
+    }
+    Value expression(Type type) {
+        using enum Op;
+        const Value a = operand(type);
+        if (dice_.one_in(5)) return a;
+        if (dice_.one_in(8)) return builder_.select(test(), a, operand(type));
+        if (is_float(type)) return builder_.binary(dice_.pick({Add, Sub, Mul, Div}), a, operand(type));
+        if (dice_.one_in(6)) return builder_.binary(dice_.pick({Shl, Shr, UShr, RotateLeft}), a, operand(Type::I32));
+        if (!dice_.one_in(8)) return builder_.binary(dice_.pick({Add, Add, Sub, Mul, And, Or, Xor}), a, expression(type));
+        const Value small = builder_.binary(And, operand(type), builder_.function.constant(type, 255));
+        return builder_.binary(dice_.pick({Div, UDiv, Rem, URem}), a, builder_.binary(Or, small, builder_.function.constant(type, 1)));
+    }
+
+    void call() {
+        std::vector<Value> operands;
+        for (uint32_t i = 0; i < kParameters; ++i) operands.push_back(operand(Type::I64));
+        operands.push_back(builder_.i64(reinterpret_cast<int64_t>(&log_call)));
+        const Variable& to = some(numbers_);
+        assign(to, convert(builder_.append({.op = dice_.pick({Op::CallIndirect, Op::CallNative}), .type = Type::I64}, operands), to.type));
+    }
+    void update_table() {
+        const Access access = some_access();
+        const Value change = operand(type_of(access));
+        const Location place = element();
+        builder_.store(access, place, dice_.one_in(2) ? change : builder_.binary(dice_.pick({Op::Add, Op::Sub, Op::Xor}), builder_.load(access, place), change));
+    }
+    void move_pointer() {
+        const Variable& to = some(pointers_);
+        const Variable& from = some(pointers_);
+        if (to.type == Type::ByRef || from.type == Type::Ref) assign(to, read(from));
+    }
+
+    void sequence(int depth) {
+        for (uint64_t count = dice_.below(7); count > 0; --count) {
+            switch (dice_.below(depth > 0 ? 14 : 9)) {
+            case 0: call(); break;
+            case 1: update_table(); break;
+            case 2: move_pointer(); break;
+            case 9:
+            case 10: choose(depth - 1); break;
+            case 11:
+            case 12: repeat(depth - 1); break;
+            case 13: dice_.one_in(3) ? protect(depth - 1) : choose(depth - 1); break;
+            default: {
+                const Variable& to = some(numbers_);
+                assign(to, expression(to.type));
+            }
+            }
+        }
+    }
+    void choose(int depth) {
+        const Block join = builder_.new_block();
+        std::vector<Block> arms = {builder_.new_block(), dice_.one_in(2) ? join : builder_.new_block()};
+        if (dice_.one_in(4)) {
+            arms.push_back(builder_.new_block());
+            auto& tables = builder_.function.switch_tables;
+            tables.push_back({{0, 2, 1}, uint32_t(dice_.below(3))});
+            builder_.append({.op = Op::Switch, .number = int64_t(tables.size() - 1)}, builder_.binary(Op::And, operand(Type::I32), builder_.i32(3)));
+            for (const Block arm : arms) builder_.function.add_edge(builder_.block, arm, 1.0F / 3);
+        } else {
+            builder_.branch(test(), arms[0], arms[1], dice_.pick({0.0F, 0.01F, 0.5F, 0.9F, 1.0F}));
+        }
+        for (const Block arm : arms) {
+            if (arm == join) continue;
+            builder_.block = arm;
+            sequence(depth);
+            builder_.jump(join);
+        }
+        builder_.block = join;
+    }
+    // Sometimes with a second way in, which makes the loop irreducible.
+    void repeat(int depth) {
+        const Variable counter = variable(Type::I32);
+        const Block head = builder_.new_block();
+        const Block middle = builder_.new_block();
+        const Block exit = builder_.new_block();
+        assign(counter, builder_.i32(3));
+        dice_.one_in(5) ? builder_.branch(test(), head, middle) : builder_.jump(head);
+        builder_.block = head;
+        sequence(depth);
+        builder_.jump(middle);
+        builder_.block = middle;
+        assign(counter, builder_.binary(Op::Sub, read(counter), builder_.i32(1)));
+        builder_.branch(read(counter), head, exit, 0.9F);
+        builder_.block = exit;
+    }
+    // The handlers never run, but the checker follows values into them.
+    void protect(int depth) {
+        using enum RegionKind;
+        Function& function = builder_.function;
+        const Block entry = builder_.block;
+        const Block exit = builder_.new_block();
+        builder_.append({.op = Op::EnterTry, .number = int64_t(function.regions.size())});
+        for (const RegionKind kind : dice_.pick<std::vector<RegionKind>>({{Try, Catch}, {Try, Fault}, {Try, Filter, FilteredCatch}})) {
+            builder_.block = function.add_block(function.add_region(kind, function[entry].region));
+            function.add_edge(entry, builder_.block, kind == Try ? 1 : 0);
+            if (kind != Try) builder_.append({.op = Op::HandlerEntry, .type = kind == Fault ? Type::Void : Type::Ref});
+            sequence(kind == Filter ? 0 : depth);
+            if (kind == Filter)
+                builder_.append({.op = Op::EndFilter}, test());
+            else
+                builder_.append({.op = kind == Try ? Op::Jump : kind == Fault ? Op::EndFault : Op::LeaveCatch});
+            if (kind != Filter && kind != Fault) function.add_edge(builder_.block, exit);
+        }
+        builder_.block = exit;
+    }
+
+    Builder builder_;
+    Dice& dice_;
+    Value table_;
+    std::vector<Variable> numbers_;
+    std::vector<Variable> pointers_;
+};
+
+// As the interpreter gives it.
+int64_t run_expression(const Loaded& code, Type result, llvm::ArrayRef<int64_t> bits) {
+    const auto call = [&]<typename Result>(Result) {
+        // The upper half of an I32's register may hold anything.
+        return code.call<Result>(bits[0] ^ (int64_t(0x5A5A) << 40), bits[1], bits[2], bits[3], std::bit_cast<float>(int32_t(bits[4])), std::bit_cast<double>(bits[5]));
+    };
+    if (result == Type::F32) return std::bit_cast<int32_t>(call(float()));
+    if (result == Type::F64) return std::bit_cast<int64_t>(call(double()));
+    return result == Type::I32 ? call(int32_t()) : call(int64_t());
+}
+
+bool is_nan(Type type, int64_t bits) {
+    return type == Type::F32 ? std::isnan(std::bit_cast<float>(int32_t(bits))) : type == Type::F64 && std::isnan(std::bit_cast<double>(bits));
+}
+
+} // namespace
+
+TEST_CASE("machine code computes random expressions") {
+    Dice dice(11);
+    for (int round = 0; round < 10'000; ++round) {
+        Function function(nullptr, nullptr);
+        Expressions(function, dice).finish();
+        const char* cpu = some_cpu(dice);
+        const Loaded code(compile(function, cpu));
+        const Type type = function.results[0];
+        for (int run = 0; run < 6; ++run) {
+            std::vector<int64_t> arguments;
+            for (const Type parameter : function.parameters) arguments.push_back(dice.bits(parameter));
+            const int64_t expected = interpret(function, arguments).results.at(0);
+            const int64_t found = run_expression(code, type, arguments);
+            if (expected != found && !(is_nan(type, expected) && is_nan(type, found)))
+                FAIL(describe(function, cpu), "given ", Execution{arguments}.to_string(), ": ", found, " is not ", expected);
+        }
+    }
+}
+
+TEST_CASE("machine code keeps many values through branches, loops and calls") {
+    Runtime runtime(pack_types(), TargetFacts(), {});
+    Dice dice(12);
+    Heap heap;
+    const int64_t object = heap.allocate(nullptr, sizeof(int64_t));
+    const int64_t zero = 0;
+    for (int round = 0; round < 600; ++round) {
+        INFO("round ", round);
+        Function function(&runtime, nullptr);
+        Program(function, dice).finish();
+        for (const auto phase : {promote_slots, simplify, remove_dead_code})
+            if (!dice.one_in(8)) phase(function);
+        const char* cpu = some_cpu(dice);
+        const Loaded code(compile(function, cpu));
+        for (int run = 0; run < 3; ++run) {
+            std::vector<int64_t> x;
+            for (uint32_t i = 0; i < Program::kParameters; ++i) x.push_back(dice.bits(Type::I64));
+            x.push_back(object);
+            logged.clear();
+            const auto found = code.call<int64_t>(x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7], &zero);
+            const Execution expected = interpret(function, x, heap);
+            if (expected.results.at(0) != found || expected.calls != logged) FAIL(describe(function, cpu));
+        }
+    }
+}

@@ -1,5 +1,5 @@
-// Finds registers for one instruction: first for the values that must outlive what it destroys, then for its uses, and
-// last for its results, which may take the registers of uses that die.
+// Finds registers for one instruction: for its uses, for the values that must outlive what it destroys, for its fixed
+// uses, and last for its results, which may take the registers of uses that die.
 #include "backend/codegen/allocator.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -25,8 +25,8 @@ void Allocator::allocate(Instr& instr) {
 
     if (instr.opcode == Opcode::EnterTry) store_for_handlers();
     if (instr.has(kCommutes)) commute(instr);
-    if (constraints.fixed_uses | constraints.destroyed) rescue_survivors(instr, constraints);
     const RegSet in_use = place_uses(instr, constraints);
+    if (constraints.fixed_uses | constraints.destroyed) rescue_survivors(instr, constraints);
     if (constraints.fixed_uses) place_fixed_uses(instr);
     place_defs(instr, constraints, in_use);
     out_.push_back(std::move(instr));
@@ -182,7 +182,6 @@ void Allocator::place_defs(Instr& instr, const Constraints& constraints, RegSet 
         taken |= bit(def.location);
     }
 
-    // The last copy of a live value may be in a register that is about to go, if rescue counted on one since evicted.
     RegSet going = constraints.destroyed;
     for (const Operand& use : instr.operands) {
         if (!use.is_use()) continue;

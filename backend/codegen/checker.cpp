@@ -49,8 +49,8 @@ private:
 
     void expect(bool holds, const char* what, Location location) const {
         if (holds) return;
-        bug(llvm::formatv("allocation: {0} (block {1}, instruction {2}, location {3})", what, block_, position_,
-                          location)
+        bug(llvm::formatv("allocation: {0} (block {1}, instruction {2}, location {3})\n{4}", what, block_, position_,
+                          location, to_string(function_))
                 .str());
     }
 

@@ -25,4 +25,6 @@ void lay_out_blocks(MachineFunction& function, bool align_loops);
 
 MachineCode emit_code(const MachineFunction& function);
 
+std::string to_string(const MachineFunction& function);
+
 } // namespace aotc::mir

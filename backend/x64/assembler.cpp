@@ -147,9 +147,10 @@ private:
                 const bool has_shapes = pattern.find('*') != std::string_view::npos;
                 for (uint32_t size = 0; size < kSizes; ++size) {
                     for (const std::string_view suffix : kShapeSuffixes) {
+                        const bool is_short = has_shapes && suffix.back() == '8';
+                        if (is_short && size == 0) continue; // these encodings do not exist in 64-bit mode
                         if (const uint32_t opcode = opcodes.lookup(expand(pattern, avx, 1U << size, suffix)))
-                            forms[avx][mnemonic][size].push_back(
-                                {opcode, shape_of(opcode), has_shapes && suffix.back() == '8'});
+                            forms[avx][mnemonic][size].push_back({opcode, shape_of(opcode), is_short});
                         if (!has_shapes) break;
                     }
                 }

@@ -34,9 +34,11 @@ enum PhaseId : uint8_t {
     Number,
     Checks,
     Thread,
+    LoopExits,
     Invert,
     Hoist,
     Peel,
+    Carry,
     Selects,
 };
 
@@ -52,16 +54,19 @@ constexpr Phase kPhases[] = {
     {"number",        Effort::Small,  number_values},
     {"checks",        Effort::Normal, remove_checks},
     {"thread",        Effort::Normal, thread_jumps},
+    {"loop-exits",    Effort::Normal, estimate_loop_exits},
     {"invert",        Effort::Normal, invert_loops},
     {"hoist",         Effort::Normal, hoist_invariants},
     {"peel",          Effort::Normal, peel_loops},
+    {"carry",         Effort::Normal, carry_loads},
     {"selects",       Effort::Normal, form_selects},
 };
 
 constexpr PhaseId kCleanUp[] = {Promote, Simplify, DeadCode};
 constexpr PhaseId kRound[]   = {DeadEnds, Devirtualize, Inline, Simplify, Promote, Simplify, Number, Simplify, Thread,
-                                Checks, Simplify, DeadCode};
-constexpr PhaseId kLoops[]   = {Invert, Simplify, Hoist, Peel, Number, Checks, Simplify, DeadCode};
+                                Checks, Simplify, DeadCode, LoopExits};
+constexpr PhaseId kLoops[]   = {Invert, Simplify, Number, Hoist, Peel, Carry, Simplify, Number, Checks, Simplify,
+                                DeadCode};
 constexpr PhaseId kLowered[] = {Simplify, Thread, Number, Hoist, Selects, Simplify, DeadCode};
 // clang-format on
 

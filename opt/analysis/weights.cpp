@@ -16,10 +16,13 @@ uint32_t Weight::rank() const {
 }
 
 BlockWeights block_weights(const Function& function) {
+    const Dominators dominators(function);
+    return block_weights(function, dominators, Loops(function, dominators));
+}
+
+BlockWeights block_weights(const Function& function, const Dominators& dominators, const Loops& loops) {
     constexpr double kMostTrips = 1e6; // keeps an endless loop finite
 
-    const Dominators dominators(function);
-    const Loops loops(function, dominators);
     SideTable<Block, double> trips(function.block_limit(), 1);
     BlockWeights weights(function.block_limit());
 

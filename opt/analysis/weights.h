@@ -5,6 +5,9 @@
 
 namespace aotc {
 
+class Dominators;
+class Loops;
+
 // Executions for each call of the method, so the call itself is 1. Weights are multiplied, divided and summed, but
 // never offset by a constant, and `exceeds` is their one comparison.
 class Weight {
@@ -33,6 +36,7 @@ private:
 using BlockWeights = SideTable<Block, Weight>;
 
 BlockWeights block_weights(const Function& function);
+BlockWeights block_weights(const Function& function, const Dominators& dominators, const Loops& loops);
 // The weight of the edges from those predecessors to the block.
 Weight flow_into(const Function& function, const BlockWeights& weights, Block block,
                  llvm::ArrayRef<Block> predecessors);

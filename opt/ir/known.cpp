@@ -20,6 +20,13 @@ constexpr int64_t kLongestArray = 0x7FFFFFC7; // Array.MaxLength; strings are sh
 
 uint64_t bits_up_to(int64_t max) { return llvm::maskTrailingOnes<uint64_t>(std::bit_width(uint64_t(max))); }
 
+// The length of one dimension of an array of several. A field would have been named.
+bool is_dimension(const Function& function, Value load) {
+    const Inst& inst = function[load];
+    return inst.place == Place::Immutable && inst.access() == Access::I32 && inst.number >= layout::kMdArrayLengths &&
+           inst.field() == nullptr && function[function.operand(load, 0)].type == Type::Ref;
+}
+
 // One question, with the depth that it has left.
 class Inquiry {
 public:
@@ -81,7 +88,9 @@ KnownRange Inquiry::range(Value value) const {
     case Op::PopCount:
     case Op::LeadingZeros:
     case Op::TrailingZeros: return {0, bit_width(inst.type)};
-    case Op::Load: return is_length(function_, value) ? KnownRange{0, kLongestArray} : KnownRange::of(inst.access());
+    case Op::Load:
+        return is_length(function_, value) || is_dimension(function_, value) ? KnownRange{0, kLongestArray}
+                                                                             : KnownRange::of(inst.access());
     case Op::Extend: return KnownRange::of(inst.access());
     default: break;
     }

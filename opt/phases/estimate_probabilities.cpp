@@ -65,6 +65,9 @@ private:
     float odds_of_edge(Block from, Block to) const {
         if (throws_[to]) return kThrowing;
         if (leaves_loop(from, to)) return kLeavingLoop;
+        if (llvm::any_of(function_[from].successors,
+                         [&](Edge edge) { return leaves_loop(from, edge.to) && !throws_[edge.to]; }))
+            return 1;
         const Block next = function_[to].successors.size() == 1 ? function_[to].successors.front().to : to;
         const Loop* entered = loops_.innermost(next);
         if (entered && !loops_.contains(*entered, from)) return kEnteringLoop;
@@ -96,6 +99,26 @@ private:
 
 bool estimate_probabilities(Function& function) {
     return !function[Function::kEntry].successors.empty() && Estimator(function).run();
+}
+
+bool estimate_loop_exits(Function& function) {
+    constexpr float kLeaves = kLeavingLoop / (1 + kLeavingLoop);
+    if (function.profiled_calls || !may_have_loops(function)) return false;
+    const Dominators dominators(function);
+    const Loops loops(function, dominators);
+    bool changed = false;
+    for (const Block block : dominators.reverse_post_order()) {
+        const Loop* loop = loops.innermost(block);
+        const std::optional<LoopExit> exit = loop ? exit_of(function, loops, *loop, block) : std::nullopt;
+        const auto is_too_likely = [&](Edge edge) {
+            return edge.to == exit->outside && edge.probability > 2 * kLeaves;
+        };
+        if (!exit || llvm::none_of(function[block].successors, is_too_likely)) continue;
+        for (Edge& edge : function[block].successors)
+            edge.probability = edge.to == exit->outside ? kLeaves : 1 - kLeaves;
+        changed = true;
+    }
+    return changed;
 }
 
 } // namespace aotc

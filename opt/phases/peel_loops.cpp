@@ -3,10 +3,8 @@
 // the guard has passed, the load has its value, and the exit was not taken.
 #include "opt/phases/phases.h"
 
-#include "opt/analysis/aliasing.h"
-#include "opt/analysis/loop_shape.h"
-#include "opt/analysis/weights.h"
 #include "opt/phases/block_copier.h"
+#include "opt/phases/loop_survey.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
@@ -34,10 +32,9 @@ unsigned saving_of(const Inst& inst) {
 
 class Planner {
 public:
-    Planner(Function& function, const Dominators& dominators, const Loops& loops)
-        : function_(function), dominators_(dominators), loops_(loops), aliasing_(function) {}
+    explicit Planner(const LoopSurvey& survey) : survey_(survey), function_(survey.function) {}
 
-    std::optional<Peeling> plan(const Loop& loop) {
+    std::optional<Peeling> plan(const Loop& loop) const {
         if (!llvm::all_of(loop.blocks, [&](Block block) { return can_copy(loop, block); })) return std::nullopt;
         unsigned cost = 0;
         for (const Block block : loop.blocks) cost += cost_of_copying(function_, block) + 1;
@@ -51,41 +48,39 @@ public:
 
 private:
     bool can_copy(const Loop& loop, Block block) const {
-        return loops_.innermost(block) == &loop && function_[block].region == function_[loop.header].region &&
+        return survey_.loops.innermost(block) == &loop && function_[block].region == function_[loop.header].region &&
                function_[function_.terminator(block)].op != Op::EnterTry;
     }
 
     // Beside a call on every trip, a guard or two cost nothing.
-    bool is_hot(const Loop& loop) {
+    bool is_hot(const Loop& loop) const {
         for (const Block block : loop.blocks)
-            if (is_on_every_trip(dominators_, loop, block) &&
+            if (is_on_every_trip(survey_.dominators, loop, block) &&
                 llvm::any_of(function_[block].insts, [&](Value value) { return is_call(function_[value].op); }))
                 return false;
-        if (!weights_) weights_ = block_weights(function_);
-        const Weight header = (*weights_)[loop.header];
-        const Weight entering = flow_into(function_, *weights_, loop.header, entries_of(function_, loops_, loop));
-        if (!header.exceeds(entering * kFewestTrips)) return false;
+        const Weight header = survey_.weights[loop.header];
+        if (!header.exceeds(survey_.entry_weight(loop) * kFewestTrips)) return false;
         return function_.profiled_calls ? *function_.profiled_calls * header.per_call() >= kFewestProfiledRuns
                                         : !header.is_cold();
     }
 
     unsigned find_invariants(Peeling& peeling) const {
         const Loop& loop = *peeling.loop;
-        const WriteSet writes = aliasing_.writes_of(loop);
+        const WriteSet writes = survey_.aliasing.writes_of(loop);
         const auto is_invariant = [&](Value value) {
-            return !loops_.contains(loop, function_[value].block) || peeling.done.contains(value);
+            return survey_.is_outside(loop, value) || peeling.done.contains(value);
         };
         unsigned savings = 0;
         for (const Block block : loop.blocks) {
-            if (!is_on_every_trip(dominators_, loop, block)) continue;
+            if (!is_on_every_trip(survey_.dominators, loop, block)) continue;
             for (const Value value : function_[block].insts) {
                 const Inst& inst = function_[value];
                 if (!llvm::all_of(function_.operands(value), is_invariant)) continue;
-                if (inst.op == Op::InitClass || aliasing_.repeats_alike(value, writes)) {
+                if (inst.op == Op::InitClass || survey_.aliasing.repeats_alike(value, writes)) {
                     peeling.done.insert(value);
                     savings += saving_of(inst);
                 } else if (const auto exit =
-                               inst.op == Op::Branch ? exit_of(function_, loops_, loop, block) : std::nullopt) {
+                               inst.op == Op::Branch ? exit_of(function_, survey_.loops, loop, block) : std::nullopt) {
                     peeling.only_edges.emplace_back(block, exit->inside);
                     ++savings;
                 }
@@ -94,20 +89,17 @@ private:
         return savings;
     }
 
+    const LoopSurvey& survey_;
     Function& function_;
-    const Dominators& dominators_;
-    const Loops& loops_;
-    const Aliasing aliasing_;
-    std::optional<BlockWeights> weights_;
 };
 
 } // namespace
 
 bool peel_loops(Function& function) {
     if (!may_have_loops(function)) return false;
-    const Dominators dominators(function);
-    const Loops loops(function, dominators);
-    Planner planner(function, dominators, loops);
+    const LoopSurvey survey(function);
+    const Loops& loops = survey.loops;
+    const Planner planner(survey);
     llvm::SmallVector<Peeling, 2> peelings;
     for (const Loop& loop : loops.all())
         if (std::optional<Peeling> peeling = planner.plan(loop)) peelings.push_back(std::move(*peeling));

@@ -25,10 +25,14 @@ bool invert_loops(Function& function);
 bool hoist_invariants(Function& function);
 // Runs the first trip of a small, hot loop ahead of it, if later trips can then do without invariant guards and loads.
 bool peel_loops(Function& function);
+// Keeps in registers the fields that a loop loads on most trips, but cannot hoist because it may change them.
+bool carry_loads(Function& function);
 // Turns small, unpredictable diamonds into Selects.
 bool form_selects(Function& function);
 
 // Guesses the probabilities of the edges of a function that has no profile.
 bool estimate_probabilities(Function& function);
+// Revises the guesses for tests that inlining and threading have since made into the exits of loops.
+bool estimate_loop_exits(Function& function);
 
 } // namespace aotc

@@ -25,12 +25,18 @@ using llvm::StringRef;
 namespace {
 
 const std::map<StringRef, bool (*)(Function&)> kPhases = {
-    {"promote_slots", promote_slots},       {"simplify", simplify},
-    {"remove_dead_code", remove_dead_code}, {"number_values", number_values},
-    {"remove_checks", remove_checks},       {"thread_jumps", thread_jumps},
-    {"invert_loops", invert_loops},         {"hoist_invariants", hoist_invariants},
-    {"form_selects", form_selects},         {"estimate_probabilities", estimate_probabilities},
+    {"promote_slots", promote_slots},
+    {"simplify", simplify},
+    {"remove_dead_code", remove_dead_code},
+    {"number_values", number_values},
+    {"remove_checks", remove_checks},
+    {"thread_jumps", thread_jumps},
+    {"invert_loops", invert_loops},
+    {"hoist_invariants", hoist_invariants},
+    {"form_selects", form_selects},
+    {"estimate_probabilities", estimate_probabilities},
     {"peel_loops", peel_loops},
+    {"carry_loads", carry_loads},
 };
 
 Runtime& runtime() {

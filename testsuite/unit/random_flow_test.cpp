@@ -102,21 +102,25 @@ private:
         const Access access = dice_.one_in(4) ? Access(dice_.below(4)) : Access::I32;
         const bool is_through_pointer = dice_.one_in(6);
         if (dice_.one_in(2)) {
-            const auto offset = int64_t(layout::kFirstField + 4 * dice_.below(3) + (size_of(access) == 1 && dice_.one_in(2)));
+            const auto offset =
+                int64_t(layout::kFirstField + 4 * dice_.below(3) + (size_of(access) == 1 && dice_.one_in(2)));
             return {access, {checked(some_object()), offset, is_through_pointer ? Place::Unknown : Place::Field}};
         }
         const Value index = simple();
         const Value array = checked(some_array());
         builder_.emit({.op = Op::CheckBounds}, {index, builder_.length_of(array)});
-        const Value offset = builder_.binary(Op::Shl, builder_.unary(Op::ZeroExtend, Type::I64, index), builder_.i32(2));
-        return {access, {builder_.binary(Op::Add, array, offset), layout::kArrayElements,
-                         is_through_pointer ? Place::Unknown : Place::Element}};
+        const Value offset =
+            builder_.binary(Op::Shl, builder_.unary(Op::ZeroExtend, Type::I64, index), builder_.i32(2));
+        return {access,
+                {builder_.binary(Op::Add, array, offset), layout::kArrayElements,
+                 is_through_pointer ? Place::Unknown : Place::Element}};
     }
 
     Value compare(Value a, Value b) { return builder_.compare(Condition(dice_.below(10)), a, b); }
     Value test() {
         if (dice_.one_in(8))
-            return builder_.compare(Condition(dice_.below(2)), get(dice_.one_in(2) ? some_array() : some_object()), builder_.null());
+            return builder_.compare(Condition(dice_.below(2)), get(dice_.one_in(2) ? some_array() : some_object()),
+                                    builder_.null());
         const Value a = get(some_number());
         return dice_.one_in(8) ? a : compare(dice_.one_in(3) ? number() : a, simple());
     }
@@ -154,7 +158,8 @@ private:
     }
     void change_reference() {
         const Variable target = dice_.one_in(2) ? some_array() : some_object();
-        const bool is_array = target.address == variables_[kNumbers].address || target.address == variables_[kNumbers + 1].address;
+        const bool is_array =
+            target.address == variables_[kNumbers].address || target.address == variables_[kNumbers + 1].address;
         if (dice_.one_in(2)) return set(target, get(is_array ? some_array() : some_object()));
         if (!is_array)
             return set(target, builder_.emit({.op = Op::New, .type = Type::Ref, .subject = type_named("System.Guid")}));
@@ -226,7 +231,9 @@ private:
 
         builder_.block = head;
         const Value limit = dice_.one_in(2) ? length() : simple();
-        builder_.branch(dice_.one_in(2) ? builder_.compare(Condition::Lt, get(counter), limit) : compare(get(counter), limit), body, exit);
+        builder_.branch(dice_.one_in(2) ? builder_.compare(Condition::Lt, get(counter), limit)
+                                        : compare(get(counter), limit),
+                        body, exit);
 
         builder_.block = body;
         set(fuel_, builder_.binary(Op::Sub, get(fuel_), builder_.i32(1)));
@@ -269,8 +276,8 @@ std::vector<int64_t> random_arguments(Dice& dice, Heap& heap) {
     return arguments;
 }
 
-constexpr bool (*kPhases[])(Function&) = {number_values, remove_checks, thread_jumps, invert_loops,    hoist_invariants,
-                                          peel_loops,    form_selects,  simplify,     remove_dead_code};
+constexpr bool (*kPhases[])(Function&) = {number_values, remove_checks, thread_jumps, invert_loops, hoist_invariants,
+                                          peel_loops,    carry_loads,   form_selects, simplify,     remove_dead_code};
 
 } // namespace
 

@@ -87,6 +87,8 @@ void MetadataWriter::describe(Definition& entry) {
     unless_unresolved([&] { entry.base = type->base() ? type_use(type->base()) : Record::Nil; });
     unless_unresolved([&] { entry.interfaces = type_uses(type->declared_interfaces()); });
     entry.generic_parameters = generic_parameters(type->assembly(), type->token());
+    if (const MethodDesc* invoke = type->is_delegate() ? type->find_method("Invoke") : nullptr)
+        unless_unresolved([&] { method(invoke); });
     if (!type->is_enum()) return;
     for (const FieldDesc* member : type->fields()) field(member);
     if (type->has_attribute("System", "FlagsAttribute"))
@@ -95,26 +97,26 @@ void MetadataWriter::describe(Definition& entry) {
 
 Record MetadataWriter::method(const MethodDesc* method) {
     method = method->definition();
-    Record& record = entry_for(method->owner()).methods[method->token().row()];
-    if (record != Record::Nil) return record;
+    Members& members = entry_for(method->owner()).methods;
+    if (auto known = members.find(method->token().row()); known != members.end()) return known->second;
     Fields fields;
     fields.number(method->flags()).number(method->impl_flags()).link(records_.string(method->name()));
     fields.link(method_signature(method->signature())).links(parameters(method));
     fields.links(generic_parameters(method->assembly(), method->token())).links(/*attributes*/ {});
-    return record = records_.intern(RecordKind::Method, fields);
+    return members[method->token().row()] = records_.intern(RecordKind::Method, fields);
 }
 
 Record MetadataWriter::field(const FieldDesc* field) {
     field = field->definition();
-    Record& record = entry_for(field->owner()).fields[field->token().row()];
-    if (record != Record::Nil) return record;
+    Members& members = entry_for(field->owner()).fields;
+    if (auto known = members.find(field->token().row()); known != members.end()) return known->second;
     Fields fields;
     fields.number(field->flags()).link(records_.string(field->name()));
     fields.link(records_.intern(RecordKind::FieldSignature, Fields().handle(type_use(field->type()))));
     fields.handle(constant(field->assembly(), field->token()));
     fields.number(field->assembly()->module().explicit_offset_of(field->token().row()).value_or(0));
     fields.links(/*attributes*/ {});
-    return record = records_.intern(RecordKind::Field, fields);
+    return members[field->token().row()] = records_.intern(RecordKind::Field, fields);
 }
 
 std::vector<Record> MetadataWriter::generic_parameters(const Assembly* assembly, Token owner) {

@@ -1,6 +1,7 @@
 // Translates definitions from the program's assemblies into the records that reflection reads. It holds what it is
 // asked for and what those records mention: a type comes with its base, interfaces, generic parameters and enclosing
-// type, but lists only the members and nested types that were asked for. An enum always has all its fields.
+// type, but lists only the members and nested types that were asked for. An enum always has its fields, and a delegate
+// its Invoke.
 #pragma once
 
 #include "backend/image/record_graph.h"

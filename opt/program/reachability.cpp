@@ -40,7 +40,9 @@ public:
         : runtime_(runtime), types_(runtime.types), workers_(workers), earlier_(earlier),
           run_class_constructor_(
               types_.core_type("System.Runtime.CompilerServices", "RuntimeHelpers")->get_method("RunClassConstructor")),
-          reflection_initializes_(earlier && earlier->has_code(run_class_constructor_)) {}
+          reflection_initializes_(earlier && earlier->has_code(run_class_constructor_)),
+          get_enum_values_(types_.well_known(WellKnown::RuntimeType)->get_method("GetEnumValues")),
+          reflection_lists_enums_(earlier && earlier->has_code(get_enum_values_)) {}
 
     Reachability run(ExamineWave examine) {
         add_roots();
@@ -51,6 +53,7 @@ public:
                 from_ = wave[index].method;
                 use_assembly(from_->assembly());
                 if (from_ == run_class_constructor_) let_reflection_initialize();
+                if (from_ == get_enum_values_) let_reflection_list_enums();
                 for (const Need& need : needs[index]) satisfy(need);
             }
             answer_questions();
@@ -166,8 +169,18 @@ private:
     void name(const TypeDesc* type) {
         if (!named_.insert(type).second) return;
         if (type->is_enum()) construct(type); // reflection boxes its values
+        if (reflection_lists_enums_) construct_array_of_enum(type);
         if (type->element()) name(type->element());
         for (const TypeDesc* argument : type->arguments()) name(argument);
+    }
+
+    void let_reflection_list_enums() {
+        if (std::exchange(reflection_lists_enums_, true)) return;
+        for (const TypeDesc* type : sorted(named_)) construct_array_of_enum(type);
+    }
+
+    void construct_array_of_enum(const TypeDesc* type) {
+        if (type->is_enum() && can_have_objects(type)) construct(type->vector_type());
     }
 
     void allocate(const TypeDesc* type) {
@@ -258,6 +271,8 @@ private:
     const Reachable* earlier_;
     const MethodDesc* run_class_constructor_;
     bool reflection_initializes_; // whether the program can run the static constructor of any type that it can name
+    const MethodDesc* get_enum_values_;
+    bool reflection_lists_enums_; // whether it can ask for an array of the values of any enum that it can name
 
     Reachability result_;
     const MethodDesc* from_ = nullptr; // whose needs are being met

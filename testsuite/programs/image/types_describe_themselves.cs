@@ -73,6 +73,7 @@ static unsafe class Program
         Console.WriteLine(Hide(Shop.Stock.Wide.First | Shop.Stock.Wide.Last));
         Console.WriteLine(string.Join(" ", Array.ConvertAll(Enum.GetValues<Shop.Stock.Far>(), far => $"{far}={far:D}")));
         Console.WriteLine(Hide(Shop.Stock.Depot<byte, object>.Bay.Level.Low));
+        Console.WriteLine(Enum.GetValues(Hide(typeof(Shop.Stock.Wide))).GetValue(2));
 
         try { Unseen(1); }
         catch (Exception error)

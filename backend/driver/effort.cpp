@@ -81,7 +81,10 @@ void assign_effort(Compilation& compilation, const Reachable& discovered) {
     for (MethodJob& job : compilation.jobs) total += job.heat = executed_instructions(*job.imported.ir);
     const WarmMethods warm(compilation, discovered);
     for (MethodJob& job : compilation.jobs) {
-        if (total > 0) job.heat /= total;
+        if (total > 0) {
+            job.heat /= total;
+            job.call_rate = job.imported.ir->profiled_calls.value_or(0) / total;
+        }
         job.effort = effort_for(job, compilation.pipeline, warm);
     }
 }

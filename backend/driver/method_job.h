@@ -27,7 +27,8 @@ struct MethodJob {
     Needs needs; // of the imported IR
 
     Effort effort = Effort::None;
-    double heat = 0; // its share of all that training executed
+    double heat = 0;      // its share of all that training executed
+    double call_rate = 0; // see Surroundings
     bool is_inlinable = false;
     // Inlinable methods are optimized level by level, and see each other's optimized IR only from a higher level.
     uint32_t level = kNoLevel;

@@ -124,7 +124,7 @@ private:
             job.is_inlinable ? job.imported.ir->clone() : std::move(*std::exchange(job.imported.ir, {}));
         const Pipeline& pipeline = compilation_.pipeline;
         pipeline.optimize(function, {pipeline.options, discovered_, hierarchy_, compilation_.profiling.sites(), callee,
-                                     job.effort, job.imported.summary.size});
+                                     job.effort, job.imported.summary.size, job.call_rate});
         run_step(job.method, "summary", [&] { job.optimized = keep_version(function); });
     }
 

@@ -31,9 +31,14 @@ constexpr double kValueBenefit = 4; // of each argument and result
 constexpr double kRareCodeCost = 0.4;
 constexpr unsigned kMostNesting = 24;
 
+// A call that training made this often, for each instruction that it executed, is as important as one on the main path
+// of a warm method without a profile.
+constexpr double kOrdinaryCallRate = 1e-5;
+constexpr double kMostImportance = 60;
+
 struct Policy {
-    double benefit_scale;
-    double heaviest_weight; // the weights of nested loops are guesses without a profile
+    double importance;      // of a call that runs once for each call of the method
+    double heaviest_weight; // beyond this, weights are guesses, or say nothing of the whole program
     uint32_t budget_factor; // the caller may grow to this many times its imported size...
     uint32_t budget_extra;  // ...and this much more
 };
@@ -42,7 +47,7 @@ constexpr Policy kPolicies[] = {
     /* None */ {0, 0, 1, 0},
     /* Small */ {0.15, 1, 1, 100},
     /* Normal */ {1, 12, 2, 900},
-    /* Full */ {5, 40, 4, 3000},
+    /* Full */ {1, 12, 4, 4000},
 };
 
 struct Site {
@@ -103,16 +108,23 @@ private:
 
         const Weight weight = weight_of(function_[call].block);
         if (callee.body->method->is_aggressive_inlining()) {
-            const bool is_cold = weight.is_cold() || surroundings_.effort == Effort::Small;
+            const bool is_cold = Weight(importance(weight)).is_cold() || surroundings_.effort == Effort::Small;
             if (!is_cold || growth <= kColdAggressiveGrowth) return site;
         }
         const double values = double(callee.body->parameters.size() + callee.body->results.size());
-        const double benefit = (kCallBenefit + kValueBenefit * values + gain) * policy_.benefit_scale *
-                               std::min(weight.per_call(), policy_.heaviest_weight);
+        const double benefit = (kCallBenefit + kValueBenefit * values + gain) * importance(weight);
         const double cost = std::max(growth - summary.rare_size * (1 - kRareCodeCost), growth * kRareCodeCost);
         site.merit = benefit / cost;
         site.is_mandatory = false;
         return site.merit >= surroundings_.options.inline_threshold ? std::optional(site) : std::nullopt;
+    }
+
+    // The profile can only add to it, since real runs may do what training did not.
+    double importance(Weight weight) const {
+        const double local = policy_.importance * std::min(weight.per_call(), policy_.heaviest_weight);
+        if (surroundings_.effort < Effort::Normal) return local;
+        const double measured = weight.per_call() * surroundings_.call_rate / kOrdinaryCallRate;
+        return std::max(local, std::min(measured, kMostImportance));
     }
 
     bool is_possible(Value call, const Callee& callee) const {

@@ -33,6 +33,7 @@ struct Surroundings {
     llvm::function_ref<Callee(const MethodDesc*)> callee;
     Effort effort;
     uint32_t imported_size; // the method's own, which growth is measured against
+    double call_rate;       // its calls in training, for each instruction that the program executed; else 0
 };
 
 // Makes virtual calls direct, and decides casts, from the types that the program constructs.

@@ -82,7 +82,12 @@ const MethodDesc* Runtime::helper(Helper which) {
     return state_->helpers[size_t(which)].get([&] {
         const HelperRow& row = kHelpers[size_t(which)];
         const auto [name_space, name] = row.type.rsplit('.');
-        return types.core_type(name_space, name)->get_method(row.method, row.parameter_count);
+        for (const MethodDesc* method : types.core_type(name_space, name)->methods())
+            if (row.method == llvm::StringRef(method->name()) && !method->is_generic() &&
+                method->signature().parameters.size() == row.parameter_count)
+                return method;
+        types.core_library()->module().fail("lacks " + row.type.str() + "." + row.method.str() +
+                                            "; use the CoreLib of the NativeAOT runtime pack");
     });
 }
 

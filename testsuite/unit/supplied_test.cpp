@@ -89,7 +89,7 @@ TEST_CASE("every helper names exactly one method") {
     for (Helper which : kAll) {
         const MethodDesc* helper = runtime.helper(which);
         const auto is_overload = [&](const MethodDesc* other) {
-            return other->name() == helper->name() &&
+            return other->name() == helper->name() && !other->is_generic() &&
                    other->signature().parameters.size() == helper->signature().parameters.size();
         };
         CHECK_MESSAGE(llvm::count_if(helper->owner()->methods(), is_overload) == 1, helper->full_name());

@@ -51,6 +51,7 @@ void Allocator::commute(Instr& instr) {
     if (merit(right) <= merit(left)) return;
     std::swap(left.vreg, right.vreg);
     std::swap(left.next_use, right.next_use);
+    instr.condition ^= instr.has(kReadsFlags);
 }
 
 void Allocator::rescue_survivors(const Instr& instr, const Constraints& constraints) {

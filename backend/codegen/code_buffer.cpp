@@ -15,8 +15,8 @@ void CodeBuffer::branch(uint8_t condition, Label to) {
     gaps_.push_back({uint32_t(bytes.size()), format_.size(condition, 0), to, condition});
 }
 
-void CodeBuffer::align(uint32_t alignment, uint32_t limit) {
-    gaps_.push_back({.bytes_before = uint32_t(bytes.size()), .alignment = uint8_t(alignment), .limit = uint8_t(limit)});
+void CodeBuffer::align(uint32_t alignment, Label end) {
+    gaps_.push_back({.bytes_before = uint32_t(bytes.size()), .target = end, .alignment = uint8_t(alignment)});
 }
 
 Label CodeBuffer::constant(uint64_t bits) {
@@ -26,6 +26,8 @@ Label CodeBuffer::constant(uint64_t bits) {
 }
 
 Label CodeBuffer::jump_table(llvm::ArrayRef<Label> targets) {
+    for (const auto& [label, known] : tables_)
+        if (targets.equals(known)) return label;
     return tables_.emplace_back(new_label(), targets.vec()).first;
 }
 
@@ -33,15 +35,22 @@ int64_t CodeBuffer::distance(size_t gap) const {
     return int64_t(offset(gaps_[gap].target)) - (gaps_[gap].bytes_before + gap_totals_[gap]);
 }
 
-// Branches start short and only grow, so this ends.
+uint32_t CodeBuffer::padding(size_t gap, uint32_t length) const {
+    constexpr uint32_t kMostWindows = 4;
+    const uint32_t window = gaps_[gap].alignment;
+    const uint32_t lead = (gaps_[gap].bytes_before + gap_totals_[gap]) % window;
+    const uint32_t windows = llvm::divideCeil(length, window);
+    return windows <= kMostWindows && llvm::divideCeil(lead + length, window) > windows ? window - lead : 0;
+}
+
+// Branches start short and only grow, so this ends. A padding goes by its loop's length in the round before.
 void CodeBuffer::size_gaps() {
-    gap_totals_.resize(gaps_.size() + 1);
+    gap_totals_.assign(1, 0);
+    for (const Gap& gap : gaps_) gap_totals_.push_back(gap_totals_.back() + gap.size);
     for (bool grew = true; std::exchange(grew, false);) {
         for (const auto [index, gap] : llvm::enumerate(gaps_)) {
-            if (gap.alignment) {
-                const uint32_t padding = -(gap.bytes_before + gap_totals_[index]) % gap.alignment;
-                gap.size = padding <= gap.limit ? padding : 0;
-            }
+            if (gap.alignment)
+                gap.size = padding(index, offset(gap.target) - gap.bytes_before - gap_totals_[index + 1]);
             gap_totals_[index + 1] = gap_totals_[index] + gap.size;
         }
         for (const auto [index, gap] : llvm::enumerate(gaps_)) {

@@ -42,8 +42,8 @@ public:
     Label new_label();
     void bind(Label label) { labels_[uint32_t(label)] = here(); }
     void branch(uint8_t condition, Label to);
-    // Pads to a multiple of `alignment`, unless that takes more than `limit` bytes.
-    void align(uint32_t alignment, uint32_t limit);
+    // Pads to a multiple of `alignment`, if the code from here to `end` is short and then spans fewer such windows.
+    void align(uint32_t alignment, Label end);
 
     // These two are about the 32-bit field at `field`. One for a label gets label + addend - field.
     void refer(Position field, Label label, int32_t addend) { references_.push_back({field, label, addend}); }
@@ -74,7 +74,6 @@ private:
         Label target{};
         uint8_t condition = 0;
         uint8_t alignment = 0; // not 0 for a padding
-        uint8_t limit = 0;
     };
     struct Reference {
         Position field;
@@ -88,6 +87,7 @@ private:
     };
 
     [[nodiscard]] int64_t distance(size_t gap) const;
+    [[nodiscard]] uint32_t padding(size_t gap, uint32_t length) const;
     void size_gaps();
     uint32_t append_data();
     void copy_bytes(std::vector<uint8_t>& out) const;

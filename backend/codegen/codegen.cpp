@@ -21,6 +21,7 @@ MachineCode generate_code(Function& function, const TargetFacts& target, const C
     mir::find_roots(machine);
     mir::lay_out_frame(machine);
     if (options.verify) mir::check_allocation(machine);
+    if (wants_speed) mir::shrink_wrap(machine);
     mir::lay_out_blocks(machine, wants_speed);
 
     MachineCode code = mir::emit_code(machine);

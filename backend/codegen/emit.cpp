@@ -10,8 +10,7 @@
 namespace aotc::mir {
 namespace {
 
-constexpr uint32_t kLoopAlignment = 32;
-constexpr uint32_t kMostPadding = 15;
+constexpr uint32_t kFetchWindow = 32;
 
 struct Stop {
     Position start;
@@ -99,7 +98,8 @@ private:
         if (!safepoints_.empty() && safepoints_.back().start == buffer_.here() &&
             function_.root_sets[safepoints_.back().roots] != function_.root_sets[block.roots_in])
             encoder_->nop();
-        if (block.is_aligned) buffer_.align(kLoopAlignment, kMostPadding);
+        if (block.loop_end != kNone) buffer_.align(kFetchWindow, Label(block.loop_end));
+        if (!block.is_entry()) encoder_->assume_frame(block.has_frame);
         buffer_.bind(Label(id));
 
         const Instr* reader = block.instrs.data(); // the next instruction that is no move

@@ -82,9 +82,9 @@ void lay_out_frame(MachineFunction& function) {
 
     const uint32_t depth =
         cursor.extent() + (frame.has_frame_pointer ? target.frame_pointer_depth() + frame.outgoing : saved_size);
+    // A call that never returns aligns the stack for itself.
     const bool is_bare = depth == saved_size && !frame.has_frame_pointer && !usage.has_returning_calls;
     frame.locals_size = is_bare ? 0 : llvm::alignTo(depth, kStackAlignment) - saved_size;
-    frame.aligns_at_calls = is_bare && saved_size % kStackAlignment != 0;
 
     const uint32_t to_caller = frame.has_frame_pointer ? target.frame_pointer_depth() : saved_size + frame.locals_size;
     for (SpillSlot& slot : function.spills)

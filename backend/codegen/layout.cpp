@@ -23,7 +23,24 @@ bool only_jumps(const MachineBlock& block) {
            llvm::all_of(llvm::drop_end(block.instrs), [](const Instr& instr) { return instr.is_silent(); });
 }
 
-// Leads edges past the blocks that have no code, and returns which those are. A cycle of such blocks keeps one.
+std::vector<bool> find_unreached(const MachineFunction& function) {
+    std::vector<bool> unreached(function.blocks.size(), true);
+    llvm::SmallVector<BlockId, 32> pending;
+    const auto reach = [&](BlockId id) {
+        if (unreached[id]) pending.push_back(id);
+        unreached[id] = false;
+    };
+    reach(0);
+    while (!pending.empty()) {
+        const MachineBlock& block = function.blocks[pending.pop_back_val()];
+        for (const Successor edge : block.successors) reach(edge.to);
+        for (const Instr& instr : block.instrs)
+            if (instr.opcode == Opcode::Guard) reach(BlockId(instr.immediate));
+    }
+    return unreached;
+}
+
+// Leads edges past the blocks that have no code, and returns the blocks to leave out. An empty cycle keeps one block.
 std::vector<bool> skip_empty_blocks(MachineFunction& function) {
     std::vector<BlockId> forward(function.blocks.size());
     std::iota(forward.begin(), forward.end(), 0);
@@ -31,9 +48,9 @@ std::vector<bool> skip_empty_blocks(MachineFunction& function) {
         while (forward[id] != id) id = forward[id] = forward[forward[id]];
         return id;
     };
-    std::vector<bool> skipped(function.blocks.size());
+    std::vector<bool> skipped = find_unreached(function);
     for (const auto [id, block] : llvm::enumerate(function.blocks)) {
-        if (!only_jumps(block)) continue;
+        if (skipped[id] || !only_jumps(block)) continue;
         forward[id] = destination(block.successors[0].to);
         skipped[id] = forward[id] != id;
     }
@@ -120,33 +137,67 @@ private:
     std::vector<Link> links_;
 };
 
-// Aligns the blocks that are jumped back to much more often than their padding would be run through.
+// Puts a copy of a short block in place of a jump to it. A copy of a Switch also gives the branch predictor an indirect
+// jump of its own.
+void copy_tails(MachineFunction& function) {
+    constexpr size_t kLongestTail = 3;
+    constexpr size_t kLongestDispatch = 14;
+    constexpr double kLeastShare = 0.01; // of the runs of a Switch
+
+    for (const auto [place, id] : llvm::enumerate(function.layout)) {
+        MachineBlock& block = function.blocks[id];
+        const BlockId next = place + 1 < function.layout.size() ? function.layout[place + 1] : kNone;
+        if (block.instrs.back().opcode != Opcode::Jump || block.weight.is_cold()) continue;
+        const BlockId to = block.successors[0].to;
+        const MachineBlock& tail = function.blocks[to];
+        if (to == next || to == id || tail.region != block.region) continue;
+
+        const Opcode last = tail.instrs.back().opcode;
+        const bool falls_through = llvm::any_of(tail.successors, [&](Successor edge) { return edge.to == next; });
+        const bool is_dispatch =
+            last == Opcode::Switch && tail.loop != kNone && block.weight.exceeds(tail.weight * kLeastShare);
+        const bool is_useful = is_dispatch || (last == Opcode::Return && block.weight.exceeds(Weight(0.1))) ||
+                               (last == Opcode::Branch && falls_through);
+        if (!is_useful || tail.instrs.size() > (is_dispatch ? kLongestDispatch : kLongestTail) ||
+            llvm::any_of(tail.instrs, [](const Instr& instr) { return instr.opcode == Opcode::Call; }))
+            continue;
+        block.instrs.pop_back();
+        llvm::append_range(block.instrs, tail.instrs);
+        block.successors = tail.successors;
+    }
+}
+
+// Marks the tops of innermost loops that are jumped back to much more often than their padding would be run through.
 void align_loop_tops(MachineFunction& function) {
     constexpr double kLeastTrips = 4;
 
-    std::vector<Weight> jumped_back(function.blocks.size());
-    std::vector<bool> is_placed(function.blocks.size());
-    for (const BlockId id : function.layout) {
-        is_placed[id] = true;
-        for (const Successor edge : ordinary_successors(function.blocks[id]))
-            if (is_placed[edge.to]) jumped_back[edge.to] += function.blocks[id].weight * edge.probability;
-    }
-    for (size_t index = 1; index < function.layout.size(); ++index) {
-        const BlockId id = function.layout[index];
-        const MachineBlock& previous = function.blocks[function.layout[index - 1]];
-        Weight fallen;
-        for (const Successor edge : previous.successors)
-            if (edge.to == id) fallen += previous.weight * edge.probability;
-        function.blocks[id].is_aligned =
-            jumped_back[id].exceeds(fallen * kLeastTrips) && jumped_back[id].exceeds(Weight(kLeastTrips));
+    const std::vector<BlockId>& layout = function.layout;
+    std::vector<size_t> places(function.blocks.size(), SIZE_MAX);
+    size_t after_last_loop = 1;
+    for (size_t place = 0; place + 1 < layout.size(); ++place) {
+        places[layout[place]] = place;
+        const MachineBlock& block = function.blocks[layout[place]];
+        for (const Successor back : ordinary_successors(block)) {
+            if (places[back.to] == SIZE_MAX || places[back.to] < after_last_loop) continue;
+            const MachineBlock& previous = function.blocks[layout[places[back.to] - 1]];
+            Weight fallen;
+            for (const Successor edge : previous.successors)
+                if (edge.to == back.to) fallen += previous.weight * edge.probability;
+            const Weight repeats = block.weight * back.probability;
+            if (!repeats.exceeds(fallen * kLeastTrips) || !repeats.exceeds(Weight(kLeastTrips))) continue;
+            function.blocks[back.to].loop_end = layout[place + 1];
+            after_last_loop = place + 1;
+        }
     }
 }
 
 } // namespace
 
-void lay_out_blocks(MachineFunction& function, bool align_loops) {
+void lay_out_blocks(MachineFunction& function, bool for_speed) {
     Layout(function).run();
-    if (align_loops && !function.loops.empty()) align_loop_tops(function);
+    if (!for_speed) return;
+    copy_tails(function);
+    if (!function.loops.empty()) align_loop_tops(function);
 }
 
 } // namespace aotc::mir

@@ -95,6 +95,7 @@ struct Address {
 // The instructions that every target has. A target numbers its own from FirstOfTarget.
 enum class Opcode : uint16_t {
     Enter,         // the prologue of the body or a funclet; defines what arrives
+    BuildFrame,    // the prologue, where shrink-wrapping has put it
     Move,          // to the first operand from the second; only the allocator makes these
     Retype,        // no code: the tied operand becomes another value
     KeepAlive,     // no code
@@ -112,7 +113,7 @@ enum class Opcode : uint16_t {
 };
 
 enum InstrFlag : uint16_t {
-    kCommutes = 1U << 0,         // its second and third operands may change places
+    kCommutes = 1U << 0,         // its second and third operands may change places, negating any condition
     kReadsFlags = 1U << 1,       // moves just before it must keep the condition flags
     kHasImmediate = 1U << 2,     // as its last operand
     kDirect = 1U << 3,           // Call
@@ -166,7 +167,8 @@ struct MachineBlock {
     Region region = Region::None;
     uint32_t loop = kNone;     // the innermost
     uint32_t roots_in = kNone; // into MachineFunction::root_sets
-    bool is_aligned = false;
+    BlockId loop_end = kNone;  // if it is the top of a loop worth aligning: the block that follows the loop
+    bool has_frame = true;     // at its start; for the entry, after its Enter
 
     // The body's entry and each handler's.
     [[nodiscard]] bool is_entry() const { return instrs.front().opcode == Opcode::Enter; }
@@ -212,8 +214,7 @@ struct Frame {
     bool has_frame_pointer = false;
     bool has_stack_alloc = false;
     bool has_transitions = false; // to native code
-    // The stack is not aligned: every call is one that never returns, and aligns it for itself.
-    bool aligns_at_calls = false;
+
     Reg base = kNoReg;     // the frame pointer, else the stack pointer
     RegSet saved = 0;      // by the prologue, apart from the frame pointer
     uint32_t outgoing = 0; // bytes for arguments, at the stack pointer

@@ -51,6 +51,7 @@ public:
     void run() {
         const std::vector<BlockId> order = backward_order();
         solve(order);
+        for (const BlockId id : order) hoist_moves(function_.blocks[id]);
         const std::vector<bool> interruptible = find_interruptible(function_);
         for (const BlockId id : order) finish_block(function_.blocks[id], interruptible[id]);
         share_spill_slots();
@@ -106,7 +107,7 @@ private:
         for (const Operand& def : instr.operands) {
             if (!def.is_def()) continue;
             const uint32_t first = def.location * kKindCount;
-            if (instr.opcode == Opcode::Move && !live_[first] && !live_[first + 1] && !live_[first + 2]) return false;
+            if (instr.opcode == Opcode::Move && !is_live(live_, def.location)) return false;
             live_.reset(first, first + kKindCount);
         }
         for (const Operand& use : instr.operands) {
@@ -115,6 +116,39 @@ private:
             live_.set(use.location * kKindCount + (type == Type::Ref ? 1 : type == Type::ByRef ? 2 : 0));
         }
         return true;
+    }
+
+    [[nodiscard]] static bool is_live(const llvm::BitVector& live, Location location) {
+        return live.find_first_in(location * kKindCount, (location + 1) * kKindCount) >= 0;
+    }
+
+    // An arm of a branch that only sets a register or two costs a jump. If the other arm does not need those registers,
+    // the moves go before the test.
+    void hoist_moves(MachineBlock& block) {
+        constexpr size_t kMostMoves = 2;
+        constexpr float kLeastProbability = 0.1F;
+
+        if (block.instrs.back().opcode != Opcode::Branch) return;
+        const Instr& test = block.instrs.end()[-2];
+        if (llvm::any_of(test.operands, [](const Operand& operand) { return operand.is_def(); })) return;
+        for (const auto [index, edge] : llvm::enumerate(block.successors)) {
+            MachineBlock& arm = function_.blocks[edge.to];
+            const auto can_hoist = [&](const Instr& instr) {
+                if (instr.opcode != Opcode::Move) return false;
+                const Location to = instr.operands[0].location;
+                return is_register(to) && !is_live(live_in_[block.successors[1 - index].to], to) &&
+                       llvm::none_of(test.operands, [&](const Operand& use) { return use.location == to; });
+            };
+            if (edge.probability < kLeastProbability || arm.predecessors.size() != 1 || arm.region != block.region ||
+                !arm.phis.empty() || arm.instrs.size() > kMostMoves + 1 || arm.instrs.size() == 1 ||
+                arm.instrs.back().opcode != Opcode::Jump || !llvm::all_of(llvm::drop_end(arm.instrs), can_hoist))
+                continue;
+            block.instrs.insert(block.instrs.end() - 2, arm.instrs.begin(), arm.instrs.end() - 1);
+            arm.instrs.erase(arm.instrs.begin(), arm.instrs.end() - 1);
+            start_at_end(arm);
+            live_in_[edge.to] = live_;
+            return;
+        }
     }
 
     uint32_t record_roots() {

@@ -189,11 +189,6 @@ InstrBuilder Selector::emit(Opcode opcode, uint32_t size) {
     return InstrBuilder(instr);
 }
 
-// Folding must neither pull work into a loop, nor keep an induction variable alive beside its next value.
-bool Selector::should_fold(Value value) const {
-    return !facts_[value].feeds_phi && loop_of_[ir[value].block] == function.blocks[block_].loop;
-}
-
 bool Selector::can_fold_load(Value value) const {
     if (ir[value].op != Op::Load || !has_one_use(value) || !is_in_current_block(value)) return false;
     const Facts& load = facts_[value];

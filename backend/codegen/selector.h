@@ -60,8 +60,11 @@ public:
     InstrBuilder emit(Opcode opcode, uint32_t size = 0);
 
     [[nodiscard]] bool has_one_use(Value value) const { return facts_[value].uses == 1; }
-    // Whether to compute a pure value again inside the instruction being selected, in place of using its register.
-    [[nodiscard]] bool should_fold(Value value) const;
+    // Folding such a value would keep an induction variable alive beside its next value.
+    [[nodiscard]] bool feeds_phi(Value value) const { return facts_[value].feeds_phi; }
+    [[nodiscard]] bool is_in_current_loop(Value value) const {
+        return loop_of_[ir[value].block] == function.blocks[block_].loop;
+    }
     // Whether it is a Load that may happen as part of the instruction being selected, which holds its one use.
     [[nodiscard]] bool can_fold_load(Value value) const;
     [[nodiscard]] bool is_in_current_block(Value value) const { return ir[value].block == graph_.ir_blocks[block_]; }

@@ -20,8 +20,11 @@ void lay_out_frame(MachineFunction& function);
 // Stops with a CompilerBug unless every use finds its value, even if objects move at each chance.
 void check_allocation(const MachineFunction& function);
 
-// Orders the blocks, the body's first and then each funclet's.
-void lay_out_blocks(MachineFunction& function, bool align_loops);
+// Moves the prologue off the likely paths that need no frame.
+void shrink_wrap(MachineFunction& function);
+
+// Orders the blocks, the body's first and then each funclet's. `for_speed` spends bytes on copies and on alignment.
+void lay_out_blocks(MachineFunction& function, bool for_speed);
 
 MachineCode emit_code(const MachineFunction& function);
 

@@ -45,6 +45,8 @@ public:
     // Anything but a Jump, EnterTry or Branch. `flags_live` says that the condition flags must survive it. Returns how
     // many machine instructions it took.
     virtual uint32_t encode(const MachineBlock& block, const Instr& instr, bool flags_live) = 0;
+    // Tells the unwinder whether the code that follows runs with the frame built.
+    virtual void assume_frame(bool has_frame) = 0;
     virtual void jump(Label to) = 0;
     virtual uint32_t branch(uint8_t condition, Label to) = 0;
     virtual void nop() = 0;

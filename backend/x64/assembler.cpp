@@ -185,7 +185,10 @@ const Form& find_form(bool avx, Mnemonic mnemonic, uint32_t size, llvm::ArrayRef
             .str());
 }
 
-void add_memory(llvm::MCInst& inst, const Memory& memory) {
+void add_memory(llvm::MCInst& inst, Memory memory) {
+    // As a base these two need a displacement, which makes a lea slower.
+    if ((memory.base == rbp || memory.base == r13) && memory.index != kNoReg && memory.scale == 1)
+        std::swap(memory.base, memory.index);
     const auto wide = [](Reg reg) { return reg == kNoReg ? 0 : tables().general.back()[reg]; };
     const bool is_open = memory.label || memory.symbol;
     const bool is_relative = is_open && memory.relocation != RelocationKind::ThreadOffset32;

@@ -77,7 +77,10 @@ Encoder::Arguments Encoder::arguments(const Instr& instr) {
 
 void Encoder::encode_shared(const mir::MachineBlock& block, const Instr& instr, bool flags_live) {
     switch (instr.opcode) {
-    case Opcode::Enter: return in_funclet_ ? enter_funclet() : prologue();
+    case Opcode::Enter:
+        if (in_funclet_) return enter_funclet();
+        return block.has_frame ? prologue() : void();
+    case Opcode::BuildFrame: return prologue();
     case Opcode::Move: {
         const mir::VRegData& source = function_[instr.operands[1].vreg];
         if (instr.operands[1].location == mir::kNowhere)
@@ -93,7 +96,7 @@ void Encoder::encode_shared(const mir::MachineBlock& block, const Instr& instr, 
     case Opcode::LeaveCatch:
         as_.emit(Mnemonic::Lea, 8, {Reg(rax), Memory{.label = Label(block.successors[0].to)}});
         return leave_funclet();
-    case Opcode::Return: return in_funclet_ ? leave_funclet() : epilogue();
+    case Opcode::Return: return in_funclet_ ? leave_funclet() : has_frame_ ? epilogue() : as_.emit(Mnemonic::Ret);
     default:
         // Also keeps the return address of a call that never returns inside this part, and off the next block.
         as_.emit(Mnemonic::Int3);
@@ -101,10 +104,10 @@ void Encoder::encode_shared(const mir::MachineBlock& block, const Instr& instr, 
     }
 }
 
-// Integers always move whole, because an I32 may share its register with its extension to an I64.
+// An I32 is stored with its upper half, because it may share its home with its extension to an I64.
 void Encoder::move(Type type, const Argument& to, const Argument& from) {
     if (!uses_float_register(type))
-        as_.emit(Mnemonic::Mov, 8, {to, from});
+        as_.emit(Mnemonic::Mov, std::holds_alternative<Reg>(to) ? size_of(type) : kPointerSize, {to, from});
     else if (std::holds_alternative<Reg>(to) && std::holds_alternative<Reg>(from))
         as_.emit(Mnemonic::Movaps, 0, {to, from});
     else
@@ -145,7 +148,7 @@ void Encoder::make_integer(Reg reg, int64_t bits, bool flags_live) {
 void Encoder::clear_vector(Reg reg) { as_.emit(Mnemonic::Xorps, 0, Arguments(as_.features.avx ? 3 : 2, reg)); }
 
 void Encoder::call(const Instr& instr) {
-    if (frame_.aligns_at_calls && instr.is_full_call()) {
+    if (instr.is_full_call() && depth_ % kStackAlignment != 0) {
         as_.emit(Mnemonic::Push, 8, {Reg(rax)});
         describe_cfa(rsp, depth_ + kPointerSize);
         is_realigned_ = true;
@@ -168,10 +171,11 @@ void Encoder::dispatch(const mir::MachineBlock& block, const Instr& instr) {
     const auto index = Reg(instr.operands[2].location);
     as_.emit(Mnemonic::Cmp, 4, {index, Immediate{int64_t(table.cases.size())}});
     as_.jump_if(Cc::Ae, label(table.otherwise));
-    as_.emit(Mnemonic::Mov, 4, {target, index});
+    if (instr.size == 4) as_.emit(Mnemonic::Mov, 4, {target, index});
     as_.emit(Mnemonic::Lea, 8,
              {base, Memory{.label = code_.jump_table(llvm::to_vector(llvm::map_range(table.cases, label)))}});
-    as_.emit(Mnemonic::SignExtend32, 8, {target, Memory{.base = base, .index = target, .scale = 4}});
+    as_.emit(Mnemonic::SignExtend32, 8,
+             {target, Memory{.base = base, .index = instr.size == 4 ? target : index, .scale = 4}});
     as_.emit(Mnemonic::Add, 8, {target, base});
     as_.emit(Mnemonic::JmpRegister, 8, {target});
 }

@@ -14,6 +14,7 @@ public:
         : function_(function), frame_(function.frame), code_(code), as_(code, features) {}
 
     uint32_t encode(const mir::MachineBlock& block, const mir::Instr& instr, bool flags_live) override;
+    void assume_frame(bool has_frame) override;
     void jump(mir::Label to) override { as_.jump(to); }
     uint32_t branch(uint8_t condition, mir::Label to) override;
     void nop() override { as_.emit(Mnemonic::Nop); }
@@ -72,8 +73,9 @@ private:
     Assembler as_;
     bool in_funclet_ = false;
     Reg cfa_register_ = rsp;
-    uint32_t depth_ = 0;        // from the canonical frame address down to rsp
-    bool is_realigned_ = false; // for a call that never returns
+    bool has_frame_ = false;
+    uint32_t depth_ = kPointerSize; // from the canonical frame address down to rsp
+    bool is_realigned_ = false;     // for a call that never returns
     std::vector<std::function<void()>> rare_paths_;
 };
 

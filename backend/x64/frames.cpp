@@ -41,8 +41,20 @@ void Encoder::push_saved(Reg reg) {
     code_.unwind(UnwindStep::Kind::Saved, kDwarfNumbers[reg], -int32_t(depth_));
 }
 
-void Encoder::prologue() {
+void Encoder::assume_frame(bool has_frame) {
+    if (std::exchange(has_frame_, has_frame) == has_frame) return;
     depth_ = kWord;
+    for (const Reg reg : mir::Each(frame_.saved)) {
+        if (has_frame) depth_ += kWord;
+        code_.unwind(has_frame ? UnwindStep::Kind::Saved : UnwindStep::Kind::Restored, kDwarfNumbers[reg],
+                     -int32_t(depth_));
+    }
+    if (has_frame) depth_ += frame_.locals_size;
+    describe_cfa(rsp, depth_);
+}
+
+void Encoder::prologue() {
+    has_frame_ = true;
     if (frame_.has_frame_pointer) {
         push_saved(rbp);
         as_.emit(Mov, 8, {Reg(rbp), Reg(rsp)});

@@ -77,6 +77,7 @@ constexpr Mnemonic extension_from(Access small) {
     return kExtensions[uint8_t(small)];
 }
 
+constexpr int32_t kStackAlignment = 16;
 constexpr int32_t kPageSize = 4096; // the stack grows only if its pages are touched in order
 
 struct Features {

@@ -63,7 +63,8 @@ void Encoder::rarely(Cc cc, std::function<void(Label)> path) {
     const Label back = code_.new_label();
     as_.jump_if(cc, start);
     code_.bind(back);
-    rare_paths_.emplace_back([=, this] {
+    rare_paths_.emplace_back([=, this, has_frame = has_frame_] {
+        if (!in_funclet_) assume_frame(has_frame);
         code_.bind(start);
         path(back);
         as_.jump(back);
@@ -182,7 +183,7 @@ void Encoder::float_to_uint(const Instr& instr, Reg to, Reg from) {
 
 // The outgoing area stays at the stack pointer, below the new memory. Every page is touched in order.
 void Encoder::stack_alloc(Reg reg, bool clears) {
-    constexpr int64_t kAlignment = 16;
+
     const Reg stack = rsp;
     const Immediate outgoing{frame_.outgoing};
     const Label again = code_.new_label();
@@ -194,7 +195,7 @@ void Encoder::stack_alloc(Reg reg, bool clears) {
         code_.bind(again);
         as_.emit(Push, 8, {Immediate{0}});
         as_.emit(Push, 8, {Immediate{0}});
-        as_.emit(Sub, 8, {reg, Immediate{kAlignment}});
+        as_.emit(Sub, 8, {reg, Immediate{kStackAlignment}});
         as_.jump_if(Cc::A, again);
         code_.bind(done);
         if (outgoing.value) as_.emit(Sub, 8, {stack, outgoing});
@@ -208,7 +209,7 @@ void Encoder::stack_alloc(Reg reg, bool clears) {
         as_.jump(again);
         code_.bind(done);
         as_.emit(Sub, 8, {stack, reg});
-        as_.emit(And, 8, {stack, Immediate{-kAlignment}});
+        as_.emit(And, 8, {stack, Immediate{-kStackAlignment}});
         as_.emit(Test, 4, {Memory{rsp}, reg});
     }
     as_.emit(Lea, 8, {reg, Memory{rsp, int32_t(frame_.outgoing)}});

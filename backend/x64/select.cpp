@@ -148,7 +148,8 @@ void Selection::select(Value value) {
             .early_def(selector_.temporary(Type::I64))
             .early_def(selector_.temporary(Type::I64))
             .use(use(left(value)))
-            .immediate(inst.number);
+            .immediate(inst.number)
+            .instr.size = selector_.is_zero_extended(left(value)) ? 8 : 4;
         return;
     default: bug("x64 cannot select " + std::string(info(inst.op).name));
     }
@@ -168,7 +169,8 @@ void Selection::select_binary(Mnemonic mnemonic, VReg into, Value a, Value b, bo
 void Selection::select_add(Value value) {
     const Value a = left(value);
     const Value b = right(value);
-    if (can_read_in_place(a) || can_read_in_place(b)) return select_binary(Mnemonic::Add, result(value), a, b, true);
+    if ((can_read_in_place(a) && !immediate(b)) || can_read_in_place(b))
+        return select_binary(Mnemonic::Add, result(value), a, b, true);
 
     const Terms terms = match_terms(value, 0, false);
     const bool is_simple = terms.base == a && (terms.index == b || terms.index == Value::None);
@@ -240,8 +242,7 @@ void Selection::select_shift(Value value) {
             emit(form.by_constant, bytes).def(result(value)).tied(use(shifted)).immediate(*constant & count_mask);
         return;
     }
-    if (ir_[count].op == Op::And && selector_.should_fold(count) &&
-        (immediate(right(count)).value_or(0) & count_mask) == count_mask)
+    if (ir_[count].op == Op::And && (immediate(right(count)).value_or(0) & count_mask) == count_mask)
         count = left(count);
     if (features_.bmi && form.by_any != Mnemonic::Count)
         add_source(emit(form.by_any, bytes).def(result(value)), shifted).use(use(count));

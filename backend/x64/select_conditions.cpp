@@ -26,9 +26,9 @@ bool compares_in_place(Access access, Condition condition, int32_t constant) {
 // Returns the condition that holds if the I32 is not 0.
 Cc Selection::set_flags(Value test) {
     const Op op = ir_[test].op;
-    const bool is_near =
-        selector_.is_in_current_block(test) || (selector_.has_one_use(test) && selector_.should_fold(test));
-    if (is_test(op) && is_near) return select_test(test, is_private(test, op));
+    // Testing again costs no more than testing the result, but may keep two values alive in place of one.
+    if (is_test(op) && (selector_.is_in_current_loop(test) || immediate(right(test))))
+        return select_test(test, is_private(test, op));
     return compare_integers(Condition::Ne, test, ir_.constant(Type::I32, 0), true);
 }
 
@@ -160,7 +160,8 @@ void Selection::select_choice(Value value) {
         .def(result(value))
         .tied(use(if_false))
         .anywhere(use(if_true))
-        .condition(uint8_t(cc));
+        .condition(uint8_t(cc))
+        .flag(cc == Cc::FloatUnequal ? 0 : mir::kCommutes);
 }
 
 void Selection::select_guard(Value value) {

@@ -20,7 +20,7 @@ Mnemonic move_for(Access access) {
 
 // Moves the constant of `value` = x + constant into the displacement, and leaves x.
 bool Selection::take_constant(Value& value, int64_t factor, Terms& terms, bool for_access) const {
-    if (ir_[value].op != Op::Add || !(for_access ? selector_.should_fold(value) : is_private(value, Op::Add)))
+    if (ir_[value].op != Op::Add || !(for_access ? !selector_.feeds_phi(value) : is_private(value, Op::Add)))
         return false;
     const auto constant = immediate(right(value));
     if (!constant || !is_displacement(terms.displacement + *constant * factor)) return false;
@@ -33,7 +33,9 @@ bool Selection::take_constant(Value& value, int64_t factor, Terms& terms, bool f
 Selection::Terms Selection::match_terms(Value value, int64_t displacement, bool for_access) const {
     const auto folds = [&](Value term, Op op) {
         if (ir_[term].op != op) return false;
-        return term == value && !for_access ? true : for_access ? selector_.should_fold(term) : is_private(term, op);
+        if (!for_access) return term == value || is_private(term, op);
+        // A sum from outside the loop takes one register, where its terms would take two.
+        return !selector_.feeds_phi(term) && (op != Op::Add || selector_.is_in_current_loop(term));
     };
     const auto scale_of = [&](Value term) -> uint8_t {
         const bool is_shift = folds(term, Op::Shl);

@@ -12,6 +12,7 @@ namespace aotc {
 namespace {
 
 constexpr unsigned kMostLinks = 96; // looked at for one value
+constexpr unsigned kLinksPerBlock = 4;
 constexpr unsigned kDeepestTest = 3;
 
 using enum Condition;
@@ -20,6 +21,7 @@ using enum Condition;
 
 Facts::Facts(Function& function, const Dominators& dominators) : function_(function), dominators_(dominators) {
     relations_.latest = SideTable<Value, uint32_t>(function.value_limit());
+    relations_.links.reserve(dominators.reverse_post_order().size() * kLinksPerBlock);
     for (const Block block : dominators.reverse_post_order()) {
         source_ = {{block}};
         for (const Value value : function[block].insts) {
@@ -55,6 +57,11 @@ llvm::SmallVector<TypeFact, 4> Facts::types(Value object, Point at) const {
     return collect<llvm::SmallVector<TypeFact, 4>>(types_, object, at);
 }
 
+bool Facts::tells_more(Value value, Point edge) const {
+    return relations(value, edge).size() > relations(value, {edge.to}).size() ||
+           types(value, edge).size() > types(value, {edge.to}).size();
+}
+
 bool Facts::holds(const Source& source, Point at) const {
     const Point& from = source.point;
     if (from.to == Block::None)
@@ -67,7 +74,7 @@ void Facts::read_instruction(Value value) {
     const Inst& inst = function_[value];
     const auto operand = [&](size_t index) { return function_.operand(value, index); };
     switch (inst.op) {
-    case Op::CheckNull: relate(operand(0), Ne, 0); break;
+    case Op::CheckNull: relate_to_zero(operand(0), Ne); break;
     case Op::CheckBounds: assume_comparison(Below, operand(0), operand(1)); break;
     case Op::ThrowIf: assume(operand(0), false); break;
     case Op::CheckCast: record(types_, operand(0), {TypeFact::Kind::InstanceOrNull, inst.type_desc()}); break;
@@ -120,7 +127,7 @@ void Facts::read_switch(Block block) {
 }
 
 void Facts::assume(Value test, bool outcome, unsigned depth) {
-    relate(test, outcome ? Ne : Eq, 0);
+    relate_to_zero(test, outcome ? Ne : Eq);
     if (depth == kDeepestTest) return;
     const Inst& inst = function_[test];
     const auto operand = [&](size_t index) { return function_.operand(test, index); };
@@ -130,7 +137,7 @@ void Facts::assume(Value test, bool outcome, unsigned depth) {
     } else if (inst.op == Op::IsInstance) {
         record(types_, operand(0),
                {outcome ? TypeFact::Kind::Instance : TypeFact::Kind::NotInstance, inst.type_desc()});
-        if (outcome) relate(operand(0), Ne, 0);
+        if (outcome) relate_to_zero(operand(0), Ne);
     } else if (inst.op == Op::Compare && !is_float(function_[operand(0)].type)) {
         const Condition condition = outcome ? inst.condition() : negated(inst.condition(), Type::I32);
         if (condition <= Ne && function_.constant_bits(operand(1)) == 0)
@@ -166,6 +173,12 @@ void Facts::relate(Value value, Condition condition, Value other) {
 
 void Facts::relate(Value value, Condition condition, int64_t constant) {
     relate(value, condition, function_.constant(function_[value].type, constant));
+}
+
+void Facts::relate_to_zero(Value value, Condition condition) {
+    Value& zero = zeros_[size_t(function_[value].type)];
+    if (zero == Value::None) zero = function_.constant(function_[value].type, 0);
+    relate(value, condition, zero);
 }
 
 } // namespace aotc

@@ -12,6 +12,7 @@ struct Point {
     uint32_t index = 0;
     Block to = Block::None;
 
+    bool operator==(const Point&) const = default;
     static Point on_edge(Block from, Block to) { return {from, UINT32_MAX, to}; }
 };
 
@@ -36,6 +37,9 @@ public:
     // Both give the latest facts first, and only so many.
     [[nodiscard]] llvm::SmallVector<Relation, 8> relations(Value value, Point at) const;
     [[nodiscard]] llvm::SmallVector<TypeFact, 4> types(Value object, Point at) const;
+
+    // Whether something is known of the value on the edge that is not known at the start of the block that it leads to.
+    [[nodiscard]] bool tells_more(Value value, Point edge) const;
 
 private:
     struct Source {
@@ -67,10 +71,12 @@ private:
     void assume_comparison(Condition condition, Value a, Value b);
     void relate(Value value, Condition condition, Value other);
     void relate(Value value, Condition condition, int64_t constant);
+    void relate_to_zero(Value value, Condition condition);
 
     Function& function_;
     const Dominators& dominators_;
-    Source source_; // of the facts being recorded
+    Value zeros_[size_t(Type::ByRef) + 1] = {}; // by type, once needed
+    Source source_;                             // of the facts being recorded
     Chains<Relation> relations_;
     Chains<TypeFact> types_;
 };

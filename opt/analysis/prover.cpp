@@ -144,7 +144,7 @@ std::optional<bool> Prover::compare_integers(Condition condition, Value a, Value
         if (is_unsigned && !smaller.is_natural()) return false;
         if (smaller.high <= larger.low + claim.slack || (is_unsigned && larger.high < 0)) return true;
         if (is_unsigned) return is_unsigned_at_most(claim, at);
-        return !has_constant && proves(claim, at, kOrderDepth);
+        return !has_constant && proves(claim, at, kSignedOrderDepth);
     };
     if (exchanges) std::swap(a, b);
     const Range first = exchanges ? right : left;

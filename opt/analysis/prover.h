@@ -6,6 +6,7 @@
 #include "opt/analysis/facts.h"
 #include "opt/analysis/range.h"
 
+#include <array>
 #include <optional>
 
 namespace aotc {
@@ -14,6 +15,8 @@ namespace aotc {
 class Prover {
 public:
     Prover(Function& function, const Dominators& dominators);
+
+    [[nodiscard]] const Facts& facts() const { return facts_; }
 
     // Of an integer, read as signed.
     Range range(Value value, Point at);
@@ -37,7 +40,18 @@ private:
         Exact slack;
     };
 
+    // A range that was worked out lately. One proof asks for the same few many times.
+    struct Memo {
+        Value value = Value::None;
+        Point at;
+        int depth = 0;
+        uint32_t supposition = 0;
+        Range range{};
+    };
+
     // prover_ranges.cpp
+    void suppose(Value phi, std::optional<Range> range);
+    Range find_bounds(Value value, Point at, int depth);
     Range bounds(Value value, Point at, int depth);
     [[nodiscard]] Range evident_bounds(Value value) const;
     Range defined_bounds(Value value, Point at, int depth);
@@ -68,8 +82,9 @@ private:
 
     static constexpr int kFuel = 160;
     static constexpr int kRangeDepth = 5;
-    static constexpr int kSideDepth = 2; // for the ranges that a step of another proof needs
-    static constexpr int kOrderDepth = 5;
+    static constexpr int kSideDepth = 2;  // for the ranges that a step of another proof needs
+    static constexpr int kOrderDepth = 5; // for what may be a bounds check
+    static constexpr int kSignedOrderDepth = 2;
     static constexpr size_t kWidestPhi = 8;
 
     Function& function_;
@@ -78,6 +93,8 @@ private:
     int fuel_ = 0;
     bool has_solved_loop_phis_ = false;
     llvm::SmallDenseMap<Value, Range, 8> loop_phis_; // proved, or assumed by a proof under way
+    uint32_t supposition_ = 0;                       // counts the changes to those
+    std::array<Memo, 32> memos_;
     llvm::SmallVector<Claim, 4> assumed_orders_;
     llvm::SmallVector<Value, 4> assumed_not_null_;
 };

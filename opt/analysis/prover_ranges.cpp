@@ -31,6 +31,8 @@ Range Prover::range(Value value, Point at) {
 Range Prover::evident_bounds(Value value) const {
     if (function_[value].op == Op::Phi)
         if (const auto found = loop_phis_.find(value); found != loop_phis_.end()) return found->second;
+    if (function_[value].op == Op::Add || function_[value].op == Op::Sub)
+        return Range::all(function_[value].type); // seldom worth a search
     const KnownRange known = known_range(function_, value);
     return {known.min, known.max};
 }
@@ -38,10 +40,21 @@ Range Prover::evident_bounds(Value value) const {
 Range Prover::bounds(Value value, Point at, int depth) {
     const Inst& inst = function_[value];
     if (!is_integer(inst.type)) return Range::all(Type::I64);
+    if (inst.op == Op::Const) return {inst.number, inst.number};
     if (inst.op == Op::Phi) solve_loop_phis();
-    if (inst.op == Op::Const || depth < 0) return evident_bounds(value);
-    if (--fuel_ < 0) depth = 0;
+    if (depth < 0) return evident_bounds(value);
+    Memo& memo = memos_[index_of(value) % memos_.size()];
+    if (memo.value == value && memo.at == at && memo.depth >= depth && memo.supposition == supposition_)
+        return memo.range;
+    if (--fuel_ < 0) return find_bounds(value, at, 0);
+    const Range range = find_bounds(value, at, depth);
+    // What rests on an assumed order holds only while that is being proved.
+    if (assumed_orders_.empty() || depth <= kSideDepth) memo = {value, at, fuel_ < 0 ? 0 : depth, supposition_, range};
+    return range;
+}
 
+Range Prover::find_bounds(Value value, Point at, int depth) {
+    const Inst& inst = function_[value];
     Range range = depth > 0 ? defined_bounds(value, at, depth - 1) : evident_bounds(value);
     const auto relations = facts_.relations(value, at);
     for (const Relation& relation : llvm::reverse(relations)) {
@@ -92,8 +105,16 @@ Range Prover::incoming_bounds(Value phi, bool over_back_edges, int depth) {
     return range.value_or(all);
 }
 
+void Prover::suppose(Value phi, std::optional<Range> range) {
+    ++supposition_;
+    if (range)
+        loop_phis_[phi] = *range;
+    else
+        loop_phis_.erase(phi);
+}
+
 Range Prover::loop_phi_bounds(Value phi, int depth) {
-    loop_phis_[phi] = Range::all(function_[phi].type);
+    suppose(phi, Range::all(function_[phi].type));
     const Range entering = incoming_bounds(phi, false, depth);
     Range range = entering.united(incoming_bounds(phi, true, depth));
 
@@ -102,11 +123,11 @@ Range Prover::loop_phi_bounds(Value phi, int depth) {
     for (size_t i = 0; i < std::size(guesses); ++i) {
         const Range guess = range.within(guesses[i].low, guesses[i].high);
         if (guess == range || (i > 0 && guesses[i] == guesses[i - 1])) continue;
-        loop_phis_[phi] = guess;
+        suppose(phi, guess);
         const Range returning = incoming_bounds(phi, true, depth);
         if (guess.contains(returning)) range = entering.united(returning);
     }
-    loop_phis_.erase(phi);
+    suppose(phi, std::nullopt);
     return range;
 }
 
@@ -121,8 +142,7 @@ void Prover::solve_loop_phis() {
         for (const Value phi : function_.phis(block)) {
             if (!is_integer(function_[phi].type)) continue;
             fuel_ = kLoopPhiFuel;
-            const Range range = loop_phi_bounds(phi, kLoopPhiDepth);
-            loop_phis_[phi] = range;
+            suppose(phi, loop_phi_bounds(phi, kLoopPhiDepth));
         }
     }
     assumed_orders_ = orders;

@@ -110,8 +110,14 @@ private:
         return value;
     }
 
+    Prover& prover() { return prover_ ? *prover_ : prover_.emplace(function_, dominators_); }
+
+    // What is the same on every way in is for `remove_checks` to decide.
+    bool depends_on_way(Value value, Path path) {
+        return at_start(value, path) != value || prover().facts().tells_more(value, Point::on_edge(path[0], path[1]));
+    }
+
     std::optional<uint32_t> known_successor(Path path) {
-        if (!prover_) prover_.emplace(function_, dominators_);
         const Value last = function_.terminator(path.back());
         const Value tested = function_.operand(last, 0);
         if (function_[last].op == Op::Branch) {
@@ -120,20 +126,22 @@ private:
         }
         const Value selector = at_start(tested, path);
         if (selector == Value::None) return std::nullopt;
-        return prover_->only_case(function_.switch_tables[function_[last].number], selector,
+        return prover().only_case(function_.switch_tables[function_[last].number], selector,
                                   Point::on_edge(path[0], path[1]));
     }
 
     std::optional<bool> outcome_of(Value test, Path path) {
         const Point edge = Point::on_edge(path[0], path[1]);
-        if (const Value known = at_start(test, path); known != Value::None) return prover_->truth(known, edge);
+        if (const Value known = at_start(test, path); known != Value::None) return prover().truth(known, edge);
         const Inst& inst = function_[test];
         if (inst.op != Op::Compare && inst.op != Op::IsInstance) return std::nullopt;
-        const Value a = at_start(function_.operand(test, 0), path);
-        if (a == Value::None) return std::nullopt;
-        if (inst.op == Op::IsInstance) return prover_->is_instance(a, inst.type_desc(), edge);
-        const Value b = at_start(function_.operand(test, 1), path);
-        return b == Value::None ? std::nullopt : prover_->compare(inst.condition(), a, b, edge);
+        const llvm::ArrayRef<Value> operands = function_.operands(test);
+        const Value a = at_start(operands.front(), path);
+        const Value b = at_start(operands.back(), path);
+        if (a == Value::None || b == Value::None) return std::nullopt;
+        if (llvm::none_of(operands, [&](Value operand) { return depends_on_way(operand, path); })) return std::nullopt;
+        return inst.op == Op::Compare ? prover().compare(inst.condition(), a, b, edge)
+                                      : prover().is_instance(a, inst.type_desc(), edge);
     }
 
     Function& function_;

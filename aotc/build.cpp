@@ -75,9 +75,7 @@ public:
         progress_.finish(llvm::formatv("{0}: {1:N} methods, {2:N} bytes", options_.output, result.methods_compiled,
                                        fs::file_size(options_.output))
                              .str());
-        for (const auto& [path, share] : result.matched_shares)
-            if (llvm::is_contained(options_.profiles, path))
-                progress_.note(llvm::formatv("{0}: {1:P1} of the profile matches the program", path, share).str());
+        report_matches(result);
         if (options_.print_timings) print_timings(result);
     }
 
@@ -160,6 +158,14 @@ private:
         fs::path executable = scratch_.path() / "program";
         link::link_executable(request.object_path, executable, link_options_);
         return executable;
+    }
+
+    // A profile that matches in full is no news.
+    void report_matches(const CompileResult& result) {
+        constexpr double kInFull = 0.9995;
+        for (const auto& [path, share] : result.matched_shares)
+            if (share < kInFull || options_.print_timings)
+                progress_.note(llvm::formatv("{0}: {1:P1} of the profile matches the program", path, share).str());
     }
 
     void print_timings(const CompileResult& result) {

@@ -2,6 +2,7 @@
 #include "aotc/build_command.h"
 #include "aotc/cleanup.h"
 #include "aotc/exit_status.h"
+#include "aotc/profile_command.h"
 #include "frontend/errors.h"
 #include "link/error.h"
 #include "link/pack.h"
@@ -15,6 +16,11 @@
 namespace aotc {
 namespace {
 
+constexpr std::string_view kBuildUsage = "\n  usage: aotc build INPUT -o OUT [options]"
+                                         "\n  `aotc build --help` lists the options";
+constexpr std::string_view kProfileUsage = "\n  usage: aotc profile show FILE..., or aotc profile merge FILE... -o OUT"
+                                           "\n  add --help to either for its options";
+
 ExitStatus fail(ExitStatus status, std::string_view message) {
     llvm::errs() << (status == ExitStatus::Bug ? "internal error: " : "error: ") << message << '\n';
     if (status == ExitStatus::Bug) llvm::errs() << kBugAdvice;
@@ -25,6 +31,7 @@ ExitStatus dispatch(int argc, char** argv) {
     CLI::App app("Compiles a .NET program and its profile into a native executable.", "aotc");
     app.set_version_flag("--version", "aotc 0.1.0 (runtime pack " + std::string(link::kPackVersion) + ")");
     add_build_command(app);
+    add_profile_command(app);
     try {
         app.parse(argc, argv);
         if (app.get_subcommands().empty()) throw CLI::RequiredError("A command");
@@ -33,8 +40,8 @@ ExitStatus dispatch(int argc, char** argv) {
         app.exit(help_or_version);
         return ExitStatus::Done;
     } catch (const CLI::ParseError& error) {
-        return fail(ExitStatus::WrongUsage, std::string(error.what()) + "\n  usage: aotc build INPUT -o OUT [options]"
-                                                                        "\n  `aotc build --help` lists the options");
+        return fail(ExitStatus::WrongUsage,
+                    error.what() + std::string(app.got_subcommand("profile") ? kProfileUsage : kBuildUsage));
     }
 }
 

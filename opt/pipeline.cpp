@@ -29,6 +29,7 @@ enum PhaseId : uint8_t {
     Simplify,
     DeadCode,
     DeadEnds,
+    Guard,
     Devirtualize,
     Inline,
     Number,
@@ -49,6 +50,7 @@ constexpr Phase kPhases[] = {
     {"simplify",      Effort::None,   simplify},
     {"dead-code",     Effort::None,   remove_dead_code},
     {"dead-ends",     Effort::Small,  nullptr, cut_dead_ends},
+    {"guard",         Effort::Normal, nullptr, guard_calls},
     {"devirtualize",  Effort::Small,  nullptr, devirtualize},
     {"inline",        Effort::Small,  nullptr, inline_calls},
     {"number",        Effort::Small,  number_values},
@@ -63,8 +65,8 @@ constexpr Phase kPhases[] = {
 };
 
 constexpr PhaseId kCleanUp[] = {Promote, Simplify, DeadCode};
-constexpr PhaseId kRound[]   = {DeadEnds, Devirtualize, Inline, Simplify, Promote, Simplify, Number, Simplify, Thread,
-                                Checks, Simplify, DeadCode, LoopExits};
+constexpr PhaseId kRound[]   = {DeadEnds, Guard, Devirtualize, Inline, Simplify, Promote, Simplify, Number, Simplify,
+                                Thread, Checks, Simplify, DeadCode, LoopExits};
 constexpr PhaseId kLoops[]   = {Invert, Simplify, Number, Hoist, Peel, Carry, Simplify, Number, Checks, Simplify,
                                 DeadCode};
 constexpr PhaseId kLowered[] = {Simplify, Thread, Number, Hoist, Selects, Simplify, DeadCode};
@@ -155,11 +157,11 @@ void Pipeline::optimize(Function& function, const Surroundings& surroundings) co
     run.phases(kLoops);
 }
 
-void Pipeline::lower(Function& function, const Program& program, Effort effort) const {
+void Pipeline::lower(Function& function, const Program& program, const SiteProfiles& sites, Effort effort) const {
     constexpr PhaseId kSettled[] = {Simplify, Thread, Number, Hoist, DeadCode};
     Run run(*this, function, effort);
     run.assume_done(kSettled);
-    run.step("lower", [&] { return aotc::lower(function, program); });
+    run.step("lower", [&] { return aotc::lower(function, program, sites); });
     if (effort != Effort::None) run.phases(kLowered);
 }
 

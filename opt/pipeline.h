@@ -26,7 +26,7 @@ public:
     void clean_up(Function& function) const;
     void optimize(Function& function, const Surroundings& surroundings) const;
     // Leaves no Abstract op.
-    void lower(Function& function, const Program& program, Effort effort) const;
+    void lower(Function& function, const Program& program, const SiteProfiles& sites, Effort effort) const;
 
     [[nodiscard]] bool is_optimized(const MethodDesc* method) const;
     [[nodiscard]] bool is_dumped(const MethodDesc* method) const;

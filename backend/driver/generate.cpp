@@ -12,9 +12,9 @@
 namespace aotc {
 namespace {
 
-MachineCode generate(MethodJob& job, const Pipeline& pipeline, const Program& program) {
+MachineCode generate(MethodJob& job, const Pipeline& pipeline, const Program& program, const SiteProfiles& sites) {
     const std::unique_ptr<Function> function = std::move(job.optimized.ir);
-    pipeline.lower(*function, program, job.effort);
+    pipeline.lower(*function, program, sites, job.effort);
 
     const bool is_dumped = pipeline.is_dumped(job.method);
     std::string assembly;
@@ -40,7 +40,7 @@ std::vector<MachineCode> generate_program(Compilation& compilation, const Progra
     compilation.clock.begin("generate", jobs.size());
     std::vector<MachineCode> code(jobs.size());
     compilation.workers.for_each(jobs.size(), [&](size_t index) {
-        code[index] = generate(*jobs[index], compilation.pipeline, program);
+        code[index] = generate(*jobs[index], compilation.pipeline, program, compilation.profiling.sites());
         compilation.clock.advance();
     });
     return code;

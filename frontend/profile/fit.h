@@ -13,5 +13,7 @@ struct FittedCounts {
 
 // For counts of CountForm::Edges. If the method has been edited, its blocks are matched one by one.
 FittedCounts fit_edges(const MethodCounts& counts, const Outline& outline);
+// For the JIT's forms. Nothing is fitted if the offsets show that the counts are of other IL.
+FittedCounts fit_jit_counts(const MethodCounts& counts, const Outline& outline);
 
 } // namespace aotc::profile

@@ -3,8 +3,10 @@
 #include "frontend/il/body.h"
 #include "frontend/il/supplied.h"
 #include "frontend/profile/fit.h"
+#include "frontend/profile/jit_identity.h"
 #include "frontend/profile/names.h"
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringMap.h>
 
@@ -29,9 +31,13 @@ public:
     const il::Body& body() { return body_ ? *body_ : body_.emplace(il::body_to_compile(runtime_, method)); }
     const Outline& outline() { return outline_ ? *outline_ : outline_.emplace(body()); }
 
-    bool has_same_il(const MethodCounts& counts) { return counts.il_hash == outline().hash; }
+    bool has_same_il(const MethodCounts& counts) {
+        return counts.il_hash == (counts.form == CountForm::Edges ? outline().hash : jit_il_hash(body()));
+    }
 
-    FittedCounts fit(const MethodCounts& counts) { return fit_edges(counts, outline()); }
+    FittedCounts fit(const MethodCounts& counts) {
+        return counts.form == CountForm::Edges ? fit_edges(counts, outline()) : fit_jit_counts(counts, outline());
+    }
 
 private:
     Runtime& runtime_;
@@ -46,7 +52,9 @@ bool prefer(Records& records, llvm::function_ref<bool(const MethodCounts*)> test
     return true;
 }
 
-bool has_run(const MethodCounts* counts) { return !counts->edges.empty(); }
+bool has_run(const MethodCounts* counts) {
+    return llvm::any_of(counts->edges, [](const EdgeCount& edge) { return edge.count > 0; });
+}
 
 } // namespace
 
@@ -54,13 +62,46 @@ class Matcher::Index {
 public:
     explicit Index(Profile profile) : profile_(std::move(profile)), matched_shares_(profile_.methods.size()) {
         for (const MethodCounts& method : profile_.methods) {
-            by_definition_[without_ordinals(method.definition)].push_back(&method);
+            Records& records =
+                method.jit_hash ? by_jit_hash_[method.jit_hash] : by_definition_[without_ordinals(method.definition)];
+            records.push_back(&method);
             instantiations_.push_back(without_ordinals(method.instantiation));
         }
     }
 
     // Returns whether this profile knows the method.
     bool add_to(Match& match, Subject& subject) {
+        const bool by_name = add_by_name(match, subject);
+        return add_by_jit_hash(match, subject) || by_name;
+    }
+
+    [[nodiscard]] Coverage coverage() const {
+        double all = 0, matched = 0, own = 0, own_matched = 0;
+        for (const auto [method, share] : llvm::zip_equal(profile_.methods, matched_shares_)) {
+            const double work = method.work();
+            all += work;
+            matched += work * share;
+            own += method.is_own ? work : 0;
+            own_matched += method.is_own ? work * share : 0;
+        }
+        return {profile_.path, all > 0 ? matched / all : 0, own_matched < own * kLeastOwnShare};
+    }
+
+private:
+    bool add_by_jit_hash(Match& match, Subject& subject) {
+        if (by_jit_hash_.empty()) return false;
+        Records records = by_jit_hash_.lookup(jit_method_hash(subject.method));
+        if (!prefer(records, [&](const MethodCounts* counts) { return subject.has_same_il(*counts); })) return false;
+        prefer(records, [parameters = jit_parameter_list(subject.method)](const MethodCounts* counts) {
+            return counts->definition.ends_with(parameters);
+        });
+        double calls = 0;
+        for (const MethodCounts* counts : records) calls += add_record(match, subject.fit(*counts), counts);
+        match.calls += calls;
+        return calls > 0;
+    }
+
+    bool add_by_name(Match& match, Subject& subject) {
         Records records = by_definition_.lookup(subject.definition);
         if (records.empty()) return false;
         const auto is_instantiation = [&](const std::string& name) {
@@ -80,19 +121,6 @@ public:
         return calls > 0;
     }
 
-    [[nodiscard]] Coverage coverage() const {
-        double all = 0, matched = 0, own = 0, own_matched = 0;
-        for (const auto [method, share] : llvm::zip_equal(profile_.methods, matched_shares_)) {
-            const double work = method.work();
-            all += work;
-            matched += work * share;
-            own += method.is_own ? work : 0;
-            own_matched += method.is_own ? work * share : 0;
-        }
-        return {profile_.path, all > 0 ? matched / all : 0, own_matched < own * kLeastOwnShare};
-    }
-
-private:
     size_t index_of(const MethodCounts* counts) const { return counts - profile_.methods.data(); }
 
     // Returns the calls.
@@ -112,6 +140,7 @@ private:
 
     const Profile profile_;
     llvm::StringMap<Records> by_definition_;
+    llvm::DenseMap<uint64_t, Records> by_jit_hash_;
     std::vector<std::string> instantiations_; // of each record, without ordinals
     std::mutex mutex_;
     std::vector<double> matched_shares_;

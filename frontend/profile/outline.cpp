@@ -75,7 +75,11 @@ bool is_call_or_cast(const il::Instruction& instruction) {
 
 } // namespace
 
-Outline::Outline(const il::Body& body) {
+Outline::Outline(const il::Body& body) : entries{0} {
+    for (const il::ExceptionClause& clause : body.clauses) {
+        entries.push_back(clause.handler_begin);
+        if (clause.kind == il::ExceptionClause::Kind::Filter) entries.push_back(clause.filter_begin);
+    }
     const llvm::BitVector starts = find_block_starts(body);
     for (il::Reader reader(body); !reader.at_end();) {
         BlockSignature& block = blocks.emplace_back(BlockSignature{.offset = reader.offset()});

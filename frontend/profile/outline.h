@@ -29,8 +29,9 @@ struct Outline {
     std::vector<BlockSignature> blocks;
     // For each block, the distinct offsets that it leads to. A `leave` goes straight to its target.
     std::vector<llvm::SmallVector<uint32_t, 2>> successors;
-    std::vector<Call> calls; // and casts, by offset
-    uint64_t hash = 0;       // of all the blocks and edges
+    std::vector<uint32_t> entries; // 0, then the starts of the handlers and filters
+    std::vector<Call> calls;       // and casts, by offset
+    uint64_t hash = 0;             // of all the blocks and edges
 };
 
 } // namespace aotc::profile

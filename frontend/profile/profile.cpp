@@ -2,6 +2,7 @@
 
 #include "frontend/errors.h"
 #include "frontend/profile/aprof.h"
+#include "frontend/profile/jit_records.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
@@ -46,7 +47,11 @@ std::string version_key(const MethodCounts& method) {
 Profile parse(llvm::MemoryBufferRef file) {
     const llvm::StringRef contents = file.getBuffer();
     if (contents.starts_with(kAprofMagic)) return parse_aprof(file);
-    throw InputError(file.getBufferIdentifier().str() + (contents.empty() ? ": the file is empty" : ": not a profile"));
+    if (contents.starts_with(kJitTextMagic)) return parse_jit_text(file);
+    if (contents.starts_with("MZ")) return parse_mibc(file);
+    if (contents.starts_with("PK")) return read_zipped_mibc(file.getBufferIdentifier().str());
+    throw InputError(file.getBufferIdentifier().str() +
+                     (contents.empty() ? ": the file is empty" : ": not an .aprof, a .mibc or a JIT text profile"));
 }
 
 } // namespace
@@ -93,7 +98,7 @@ Profile read_profile(const std::string& path) {
         if (!llvm::sys::fs::status(path, status) && !llvm::sys::fs::is_regular_file(status))
             throw InputError(path + ": cannot read the profile: not a regular file");
         // A copy, not a mapping: a program may be adding to the file.
-        const auto file = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false,
+        const auto file = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/true,
                                                       /*IsVolatile=*/true);
         if (!file) throw InputError(path + ": cannot read the profile: " + file.getError().message());
         Profile profile = parse(**file);

@@ -8,8 +8,7 @@
 #include "frontend/types/casting.h"
 #include "frontend/types/type_system.h"
 #include "opt/analysis/weights.h"
-#include "opt/phases/devirtualize_types.h"
-#include "opt/phases/expand.h"
+#include "opt/phases/direct_calls.h"
 #include "opt/phases/program_phases.h"
 #include "opt/program/dispatch_tables.h"
 #include "opt/program/hierarchy.h"
@@ -81,12 +80,6 @@ private:
         return types_.bound(function_.operand(user, index), function_[user].block);
     }
 
-    // Empty if nothing is known. A bound without instances is taken for a pun rather than for dead code.
-    TypeSet possible_types(const TypeBound& bound) const {
-        if (!bound.type) return {};
-        return bound.is_exact ? TypeSet(bound.type) : surroundings_.hierarchy.instances_of(bound.type);
-    }
-
     bool is_cold(Block block) {
         if (!weights_) weights_ = block_weights(function_);
         return (*weights_)[block].is_cold();
@@ -94,27 +87,20 @@ private:
 
     std::optional<Decision> decide_dispatch(Value value) {
         const Inst& inst = function_[value];
-        const llvm::ArrayRef<Receiver> all = surroundings_.reachable.receivers(inst.method());
-        if (all.empty()) return Decision{Decision::Kind::NoReceiver};
-
-        const TypeBound bound = bound_of_operand(value, 0);
-        llvm::SmallVector<Receiver, 8> within_bound;
-        if (bound.is_exact || bound.type != inst.method()->owner()) {
-            for (const TypeDesc* type : possible_types(bound)) {
-                const auto* found = std::ranges::lower_bound(all, type, ByStableHash(), &Receiver::type);
-                if (found != all.end() && found->type == type) within_bound.push_back(*found);
-            }
-        }
-        const bool may_test = inst.op == Op::CallVirtual && surroundings_.effort >= Effort::Normal;
-        std::optional<Decision> plan =
-            plan_dispatch(within_bound.empty() ? all : within_bound, may_test ? kMostTypeTests : 0);
+        llvm::SmallVector<Receiver, 8> storage;
+        const llvm::ArrayRef<Receiver> receivers =
+            possible_receivers(surroundings_, inst.method(), bound_of_operand(value, 0), storage);
+        if (receivers.empty()) return Decision{Decision::Kind::NoReceiver};
+        const bool may_test =
+            inst.op == Op::CallVirtual && !(inst.flags & kGuarded) && surroundings_.effort >= Effort::Normal;
+        std::optional<Decision> plan = plan_dispatch(receivers, may_test ? kMostTypeTests : 0);
         if (plan && !plan->exceptions.empty() && is_cold(inst.block)) return std::nullopt;
         return plan;
     }
 
     bool always_fits(const TypeBound& bound, const TypeDesc* target) const {
         if (target->is_object() || bound.type == target) return true;
-        const TypeSet possible = possible_types(bound);
+        const TypeSet possible = possible_types(surroundings_, bound);
         return is_closed(bound) && !possible.empty() &&
                llvm::all_of(possible, [&](const TypeDesc* type) { return can_cast(type, target); });
     }
@@ -134,7 +120,7 @@ private:
 
         if (!has_lenient_casts(target) && surroundings_.hierarchy.instances_of(target).empty())
             return Decision{Decision::Kind::NeverFits};
-        const TypeSet possible = possible_types(bound);
+        const TypeSet possible = possible_types(surroundings_, bound);
         if (is_closed(bound) && !possible.empty() &&
             llvm::none_of(possible, [&](const TypeDesc* type) { return can_cast(type, target); }))
             return Decision{Decision::Kind::NeverFits};
@@ -145,7 +131,7 @@ private:
         const TypeBound array = bound_of_operand(value, 0);
         if (!array.type || !array.type->is_array()) return std::nullopt;
         const TypeBound object = bound_of_operand(value, 1);
-        const TypeSet arrays = possible_types(array);
+        const TypeSet arrays = possible_types(surroundings_, array);
         if (arrays.empty() ||
             !llvm::all_of(arrays, [&](const TypeDesc* type) { return always_fits(object, type->element()); }))
             return std::nullopt;
@@ -158,8 +144,8 @@ private:
             function_[function_.operand(value, 0)].type != Type::Ref)
             return std::nullopt;
         const TypeBound bound = bound_of_operand(value, 0);
-        if (!is_closed(bound) || possible_types(bound).size() != 1) return std::nullopt;
-        return Decision{.kind = Decision::Kind::KnownTable, .type = possible_types(bound)[0]};
+        if (!is_closed(bound) || possible_types(surroundings_, bound).size() != 1) return std::nullopt;
+        return Decision{.kind = Decision::Kind::KnownTable, .type = possible_types(surroundings_, bound)[0]};
     }
 
     const Function& function_;
@@ -172,40 +158,12 @@ Value type_address(Function& function, SymbolKind kind, const TypeDesc* type) {
     return function.address(function.runtime->symbols.get(kind, type));
 }
 
-// The values of a direct call of `target` in the place of `call`.
-llvm::SmallVector<Value, 2> call_directly(Builder& builder, InstGroup call, const MethodDesc* target) {
-    Function& function = builder.function;
-    llvm::SmallVector<Value, 8> arguments(function.operands(call[0]));
-    if (target->owner()->is_value_type()) arguments[0] = builder.offset(arguments[0], layout::kFirstField);
-    Inst direct = function[call[0]];
-    direct.op = Op::Call;
-    direct.subject = target;
-    llvm::SmallVector<Value, 2> values{builder.append(direct, arguments)};
-    for (const Value result : call.drop_front()) values.push_back(builder.append(function[result], values[0]));
-    if (direct.type == Type::Void) values.clear();
-    return values;
-}
-
 void dispatch(Builder& builder, InstGroup call, const Decision& plan) {
-    Function& function = builder.function;
-    Join done(builder);
-    const Value table = plan.exceptions.empty() ? Value::None : builder.method_table_of(function.operand(call[0], 0));
+    CallChain chain(builder, call);
     size_t choices = plan.exceptions.size() + 1;
-    for (const Receiver& receiver : plan.exceptions) {
-        const Block match = builder.new_block();
-        const Block other = builder.new_block();
-        const Value expected = type_address(function, SymbolKind::MethodTable, receiver.type);
-        builder.branch(builder.compare(Condition::Eq, table, expected), match, other, 1 / float(choices--));
-        builder.block = match;
-        done.arrive(call_directly(builder, call, receiver.target));
-        builder.block = other;
-    }
-    const llvm::SmallVector<Value, 2> last = call_directly(builder, call, plan.target);
-    llvm::SmallVector<Type, 2> types;
-    for (const Value value : last) types.push_back(function[value].type);
-    const llvm::SmallVector<Value, 2> values = done.finish(last, types);
-    if (values.empty()) function.remove(call[0]);
-    for (size_t index = 0; index < values.size(); ++index) function.replace(call[index], values[index]);
+    for (const Receiver& receiver : plan.exceptions)
+        chain.add_case(chain.has_type(receiver.type), 1 / float(choices--), receiver.target);
+    chain.finish(plan.target);
 }
 
 void apply(Builder& builder, InstGroup group, const Decision& decision) {

@@ -15,8 +15,9 @@ namespace {
 
 class Lowering {
 public:
-    Lowering(Builder& builder, const Program& program)
-        : builder_(builder), function_(builder.function), program_(program), symbols_(program.runtime.symbols) {}
+    Lowering(Builder& builder, const Program& program, const SiteProfiles& sites)
+        : builder_(builder), function_(builder.function), program_(program), sites_(sites),
+          symbols_(program.runtime.symbols) {}
 
     void lower(Value value) {
         Inst& inst = function_[value];
@@ -39,11 +40,14 @@ private:
         case Op::VirtualTarget: return virtual_target(operand(0), inst.method());
         case Op::New: return new_object(inst.type_desc());
         case Op::NewArray: return new_array(inst.type_desc(), operand(0));
-        case Op::IsInstance: return lower_is_instance(builder_, program_.hierarchy, operand(0), inst.type_desc());
+        case Op::IsInstance:
+            return lower_is_instance(builder_, program_, operand(0), inst.type_desc(), sites_.at(function_, value));
         case Op::TypeObject: return not_null(call_helper(builder_, Helper::TypeFromMethodTable, Type::Ref, operand(0)));
         case Op::GcStatics: return gc_statics(inst.type_desc());
         case Op::ThreadStatics: return thread_statics(inst.type_desc());
-        case Op::CheckCast: lower_check_cast(builder_, program_.hierarchy, operand(0), inst.type_desc()); break;
+        case Op::CheckCast:
+            lower_check_cast(builder_, program_, operand(0), inst.type_desc(), sites_.at(function_, value));
+            break;
         case Op::CheckArrayStore: lower_check_array_store(builder_, operand(0), operand(1)); break;
         case Op::InitClass: init_class(inst.type_desc()); break;
         case Op::Copy: lower_copy(builder_, inst, operand(0), operand(1)); break;
@@ -109,18 +113,19 @@ private:
     Builder& builder_;
     Function& function_;
     const Program& program_;
+    const SiteProfiles& sites_;
     SymbolTable& symbols_;
 };
 
 } // namespace
 
-bool lower(Function& function, const Program& program) {
+bool lower(Function& function, const Program& program, const SiteProfiles& sites) {
     const auto is_abstract = [&](Value value) { return (info(function[value].op).effects & effect::Abstract) != 0; };
     bool changed = false;
     for (const Block block : function.reverse_post_order()) {
         if (llvm::none_of(function[block].insts, is_abstract)) continue;
         expand_block(function, block, [&](Builder& builder, InstGroup group) {
-            if (is_abstract(group[0])) Lowering(builder, program).lower(group[0]);
+            if (is_abstract(group[0])) Lowering(builder, program, sites).lower(group[0]);
         });
         changed = true;
     }

@@ -4,10 +4,11 @@
 
 #include "frontend/runtime/runtime.h"
 #include "opt/ir/builder.h"
+#include "opt/profile/site_profiles.h"
 
 namespace aotc {
 
-class Hierarchy;
+struct Program;
 
 inline Value call_helper(Builder& builder, Helper helper, Type result, llvm::ArrayRef<Value> arguments) {
     return builder.call(builder.function.runtime->helper(helper), result, arguments);
@@ -18,8 +19,10 @@ inline Value method_table(Builder& builder, const TypeDesc* type) {
 }
 
 // lower_casts.cpp
-Value lower_is_instance(Builder& builder, const Hierarchy& hierarchy, Value object, const TypeDesc* type);
-void lower_check_cast(Builder& builder, const Hierarchy& hierarchy, Value object, const TypeDesc* type);
+Value lower_is_instance(Builder& builder, const Program& program, Value object, const TypeDesc* type,
+                        llvm::ArrayRef<LikelyValue> likely);
+void lower_check_cast(Builder& builder, const Program& program, Value object, const TypeDesc* type,
+                      llvm::ArrayRef<LikelyValue> likely);
 void lower_check_array_store(Builder& builder, Value array, Value object);
 
 // lower_copies.cpp

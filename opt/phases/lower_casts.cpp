@@ -1,10 +1,12 @@
 // Casts. The whole program is known, so a type with few instances is tested by comparing MethodTables, and only the
 // others go to CoreLib's TypeCast. So do misses on arrays and variant types, whose instances reflection can add to.
+// The types that training saw most are tested for first, whether they are instances or not.
 #include "frontend/runtime/object_layout.h"
 #include "frontend/types/type_system.h"
+#include "opt/ir/known.h"
 #include "opt/phases/expand.h"
 #include "opt/phases/lower.h"
-#include "opt/program/hierarchy.h"
+#include "opt/program/program.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -15,7 +17,16 @@ constexpr size_t kMostComparisons = 4;
 constexpr float kNullProbability = 0.1F;
 constexpr float kMatchProbability = 0.7F;
 
+constexpr size_t kMostGuesses = 3;
+
+struct Guess {
+    const TypeDesc* type;
+    bool fits;
+    float probability; // among the objects that earlier guesses leave
+};
+
 struct CastPlan {
+    llvm::SmallVector<Guess, kMostGuesses> guesses; // before the rest
     llvm::SmallVector<const TypeDesc*, kMostComparisons> compared;
     bool is_complete = false; // no object of any other type is an instance
     Helper test = Helper::IsInstanceOfClass;
@@ -49,6 +60,23 @@ CastPlan plan_cast(const Hierarchy& hierarchy, const TypeDesc* type) {
     return plan;
 }
 
+void add_guesses(CastPlan& plan, const Program& program, const TypeDesc* type, llvm::ArrayRef<LikelyValue> likely) {
+    constexpr float kLeastProbability = 0.3F;
+    constexpr float kLeastShare = 0.02F;
+    if (plan.is_complete && plan.compared.size() <= 1) return;
+    float left = 0;
+    for (const LikelyValue& value : likely) left += value.share;
+    for (const LikelyValue& value : likely.take_front(kMostGuesses)) {
+        const float probability = std::min(value.share / left, 1 - kAlmostNever);
+        if (value.share < kLeastShare || probability < kLeastProbability) return;
+        const std::optional<bool> fits = decide_cast(value.type, type);
+        if (!fits || !program.reachable.is_constructed(value.type)) continue;
+        plan.guesses.push_back({value.type, *fits, probability});
+        llvm::erase(plan.compared, value.type);
+        left = std::max(left - value.share, kLeastShare);
+    }
+}
+
 Value compare_with_null(Builder& builder, Condition condition, Value object) {
     return builder.compare(condition, object, builder.null());
 }
@@ -59,34 +87,44 @@ Value has_table(Builder& builder, Value table, const TypeDesc* type) {
 
 } // namespace
 
-Value lower_is_instance(Builder& builder, const Hierarchy& hierarchy, Value object, const TypeDesc* type) {
+Value lower_is_instance(Builder& builder, const Program& program, Value object, const TypeDesc* type,
+                        llvm::ArrayRef<LikelyValue> likely) {
     if (type->is_object()) return compare_with_null(builder, Condition::Ne, object);
-    CastPlan plan = plan_cast(hierarchy, type);
+    CastPlan plan = plan_cast(program.hierarchy, type);
     if (plan.is_complete && plan.compared.empty()) return builder.i32(0);
+    add_guesses(plan, program, type, likely);
 
     Join done(builder);
     const auto ask_helper = [&] {
         const Value cast = call_helper(builder, plan.test, Type::Ref, {method_table(builder, type), object});
         return done.finish(compare_with_null(builder, Condition::Ne, cast), Type::I32)[0];
     };
-    if (plan.compared.empty()) return ask_helper();
+    if (plan.compared.empty() && plan.guesses.empty()) return ask_helper();
 
     done.arrive_if(compare_with_null(builder, Condition::Eq, object), kNullProbability, builder.i32(0));
     const Value table = builder.method_table_of(object);
+    for (const Guess& guess : plan.guesses)
+        done.arrive_if(has_table(builder, table, guess.type), guess.probability, builder.i32(guess.fits));
+    if (plan.is_complete && plan.compared.empty()) return done.finish(builder.i32(0), Type::I32)[0];
     const TypeDesc* last = plan.is_complete ? plan.compared.pop_back_val() : nullptr;
     for (const TypeDesc* instance : plan.compared)
         done.arrive_if(has_table(builder, table, instance), 0.5F, builder.i32(1));
     return last ? done.finish(has_table(builder, table, last), Type::I32)[0] : ask_helper();
 }
 
-void lower_check_cast(Builder& builder, const Hierarchy& hierarchy, Value object, const TypeDesc* type) {
+void lower_check_cast(Builder& builder, const Program& program, Value object, const TypeDesc* type,
+                      llvm::ArrayRef<LikelyValue> likely) {
     if (type->is_object()) return;
-    const CastPlan plan = plan_cast(hierarchy, type);
+    CastPlan plan = plan_cast(program.hierarchy, type);
+    add_guesses(plan, program, type, likely);
+    const bool compares = !plan.compared.empty() || !plan.guesses.empty();
     Join done(builder);
-    if (plan.is_complete || !plan.compared.empty())
+    if (plan.is_complete || compares)
         done.arrive_if(compare_with_null(builder, Condition::Eq, object), kNullProbability);
-    if (!plan.compared.empty()) {
+    if (compares) {
         const Value table = builder.method_table_of(object);
+        for (const Guess& guess : plan.guesses)
+            if (guess.fits) done.arrive_if(has_table(builder, table, guess.type), guess.probability);
         for (const TypeDesc* instance : plan.compared) {
             const bool is_last_chance = instance == plan.compared.back() && (plan.is_complete || type->is_array());
             done.arrive_if(has_table(builder, table, instance), is_last_chance ? 1 - kAlmostNever : kMatchProbability);

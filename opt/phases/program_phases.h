@@ -38,7 +38,7 @@ struct Surroundings {
 
 // Makes virtual calls direct, and decides casts, from the types that the program constructs.
 bool devirtualize(Function& function, const Surroundings& surroundings);
-// Tests for the few types or targets that training saw at a call or a cast, and handles those directly.
+// Tests for the few types or targets that training saw at a call, and calls those directly.
 bool guard_calls(Function& function, const Surroundings& surroundings);
 // Ends the block at each call that never returns, and makes the way there unlikely.
 bool cut_dead_ends(Function& function, const Surroundings& surroundings);
@@ -47,6 +47,6 @@ bool inline_calls(Function& function, const Surroundings& surroundings);
 bool is_inline_candidate(const MethodDesc* method, const Summary& summary);
 
 // Turns every Abstract op into plain ones.
-bool lower(Function& function, const Program& program);
+bool lower(Function& function, const Program& program, const SiteProfiles& sites);
 
 } // namespace aotc

@@ -6,6 +6,7 @@
 #include "aotc/profile_writer.h"
 #include "aotc/progress.h"
 #include "aotc/references.h"
+#include "aotc/report.h"
 #include "backend/driver/compile.h"
 #include "frontend/errors.h"
 #include "frontend/metadata/module.h"
@@ -64,13 +65,19 @@ void check_not_overwritten(llvm::ArrayRef<std::string> inputs, const std::string
 class Build {
 public:
     explicit Build(const BuildOptions& options)
-        : options_(options), output_(options.output), progress_(options.code.dump_pattern.empty()) {}
+        : options_(options), output_(options.output), progress_(options.code.dump_pattern.empty()) {
+        if (!options.report.empty()) report_.emplace(options.report, "--report");
+    }
 
     void run() {
         CompileRequest request = prepare();
         if (!options_.training_runs.empty()) llvm::append_range(request.profiles, gather_profiles(request));
         const CompileResult result = compile_object(request, "");
         output_.publish(options_.kind == OutputKind::Object ? fs::path(request.object_path) : link_object(request, ""));
+        if (report_) {
+            write_report(result, scratch_.path() / "report.json");
+            report_->publish(scratch_.path() / "report.json");
+        }
 
         progress_.finish(llvm::formatv("{0}: {1:N} methods, {2:N} bytes", options_.output, result.methods_compiled,
                                        fs::file_size(options_.output))
@@ -106,6 +113,7 @@ private:
             .default_profile_path = fs::absolute(options_.output + ".aprof").lexically_normal(),
             .threads = options_.threads,
             .object_path = scratch_.path() / "program.o",
+            .detail = report_ ? Detail::Methods : Detail::Totals,
         };
         if (options_.instrument || !options_.training_runs.empty())
             request.references.insert(request.references.begin(), unpack_profile_writer(scratch_.path()));
@@ -127,6 +135,7 @@ private:
 
     std::vector<std::string> gather_profiles(CompileRequest request) {
         request.instrument = true;
+        request.detail = Detail::Totals;
         request.profiles.clear();
         request.code.dump_pattern.clear();
         compile_object(request, "instrumented: ");
@@ -178,6 +187,7 @@ private:
 
     const BuildOptions& options_;
     OutputFile output_;
+    std::optional<OutputFile> report_;
     ScratchFolder scratch_;
     Progress progress_;
     link::Options link_options_;

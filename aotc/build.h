@@ -30,6 +30,7 @@ struct BuildOptions {
     std::vector<TrainingRun> training_runs;
 
     bool print_timings = false;
+    std::string report; // empty: none
 };
 
 // Throws InputError, link::Error or CompilerBug.

@@ -8,7 +8,8 @@ namespace aotc {
 
 namespace fs = std::filesystem;
 
-OutputFile::OutputFile(fs::path path) : path_(std::move(path)), draft_(fs::absolute(path_).parent_path()) {
+OutputFile::OutputFile(fs::path path, std::string option)
+    : path_(std::move(path)), option_(std::move(option)), draft_(fs::absolute(path_).parent_path()) {
     std::error_code error;
     const fs::file_status status = fs::status(path_, error);
     if (!fs::status_known(status)) fail(error.message());
@@ -34,8 +35,8 @@ void OutputFile::publish(const fs::path& file) {
 }
 
 void OutputFile::fail(const std::string& cause) const {
-    throw InputError(path_.string() + ": cannot write the output: " + cause +
-                     "\n  give -o the name of a file in a folder that you can write to");
+    throw InputError(path_.string() + ": cannot write the output: " + cause + "\n  give " + option_ +
+                     " the name of a file in a folder that you can write to");
 }
 
 } // namespace aotc

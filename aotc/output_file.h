@@ -11,8 +11,8 @@ namespace aotc {
 
 class OutputFile {
 public:
-    // Throws InputError now if the file could not be written later.
-    explicit OutputFile(std::filesystem::path path);
+    // Throws InputError now if the file could not be written later. `option` is the one that named it.
+    explicit OutputFile(std::filesystem::path path, std::string option = "-o");
 
     // Copies `file` to a temporary name beside the output, in place of any earlier draft, and returns that name.
     const std::filesystem::path& draft(const std::filesystem::path& file);
@@ -23,6 +23,7 @@ private:
     [[noreturn]] void fail(const std::string& cause) const;
 
     std::filesystem::path path_;
+    std::string option_;
     TemporaryPath draft_;
 };
 

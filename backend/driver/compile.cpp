@@ -5,7 +5,20 @@
 #include "frontend/types/type_system.h"
 #include "opt/program/program.h"
 
+#include <algorithm>
+#include <tuple>
+
 namespace aotc {
+namespace {
+
+std::vector<MethodRecord> take_records(MethodJobs& jobs, const Program& program) {
+    std::vector<MethodRecord> records;
+    for (const MethodDesc* method : program.reachable.methods) records.push_back(std::move(jobs[method].record));
+    std::ranges::sort(records, {}, [](const MethodRecord& record) { return std::tie(record.name, record.hash); });
+    return records;
+}
+
+} // namespace
 
 void StageClock::begin(std::string name, size_t total) {
     end_stage();
@@ -49,14 +62,21 @@ CompileResult compile(const CompileRequest& request) {
     const Program program(runtime, optimize_program(compilation, discovered));
     const std::vector<MachineCode> code = generate_program(compilation, program);
 
-    clock.begin("write");
-    const ImageSummary image = write_image(program, code, profiling.instrumentation(), request.object_path);
-    return {.stages = clock.finish(),
-            .methods_imported = discovered.methods.size(),
-            .methods_compiled = image.methods,
-            .types_constructed = program.reachable.constructed.size(),
-            .code_bytes = image.code_bytes,
-            .matched_shares = profiling.matched_shares()};
+    CompileResult result{.methods_imported = discovered.methods.size(),
+                         .methods_compiled = code.size(),
+                         .types_constructed = program.reachable.constructed.size(),
+                         .matched_shares = profiling.matched_shares()};
+    if (request.object_path.empty()) {
+        for (const MachineCode& method : code) result.code_bytes += method.bytes.size();
+    } else {
+        clock.begin("write");
+        const ImageSummary image = write_image(program, code, profiling.instrumentation(), request.object_path);
+        result.methods_compiled = image.methods;
+        result.code_bytes = image.code_bytes;
+    }
+    result.stages = clock.finish();
+    if (request.detail != Detail::Totals) result.methods = take_records(compilation.jobs, program);
+    return result;
 }
 
 } // namespace aotc

@@ -1,6 +1,7 @@
 // The whole compiler in one call: assemblies in, a native object out.
 #pragma once
 
+#include "backend/driver/method_record.h"
 #include "frontend/runtime/runtime.h"
 #include "opt/options.h"
 
@@ -10,6 +11,9 @@
 #include <vector>
 
 namespace aotc {
+
+// How much a result tells.
+enum class Detail : uint8_t { Totals, Methods, Assembly };
 
 struct CompileRequest {
     std::string entry_assembly;
@@ -21,7 +25,8 @@ struct CompileRequest {
     bool instrument = false;          // the profile writer must then be among the references
     std::string default_profile_path; // where an instrumented program writes when AOTC_PROFILE is not set
     unsigned threads = 0;             // 0: all cores
-    std::string object_path;
+    std::string object_path;          // empty: the code is made and dropped
+    Detail detail = Detail::Totals;
 
     // Both are called from one thread at a time. `total` is 0 while it is not known.
     std::function<void(std::string_view stage, size_t done, size_t total)> on_progress;
@@ -41,6 +46,7 @@ struct CompileResult {
     size_t code_bytes = 0;
     // For each profile's path, how much of the work that it counted lies in code that the program still has.
     std::vector<std::pair<std::string, double>> matched_shares;
+    std::vector<MethodRecord> methods; // by name, if the request asks for them
 };
 
 // Throws InputError, whose message may list several errors, or CompilerBug.

@@ -2,15 +2,34 @@
 // end.
 #include "backend/codegen/codegen.h"
 #include "backend/driver/stages.h"
+#include "frontend/runtime/symbol.h"
 #include "frontend/types/method_desc.h"
 #include "opt/program/program.h"
 
 #include <llvm/Support/raw_ostream.h>
+#include <llvm/Support/xxhash.h>
 
 #include <algorithm>
 
 namespace aotc {
 namespace {
+
+uint64_t hash_of(const MachineCode& code) {
+    llvm::SmallVector<uint64_t, 64> words = {llvm::xxh3_64bits(code.bytes)};
+    for (const Relocation& relocation : code.relocations)
+        words.append({relocation.target->stable_hash, uint64_t(relocation.addend)});
+    return llvm::xxh3_64bits(llvm::ArrayRef(reinterpret_cast<const uint8_t*>(words.data()), words.size_in_bytes()));
+}
+
+void complete_record(MethodJob& job, const MachineCode& code) {
+    MethodRecord& record = job.record;
+    record.name = job.method->full_name();
+    record.hash = job.method->stable_hash();
+    record.heat = job.heat;
+    record.effort = job.effort;
+    record.code_bytes = uint32_t(code.bytes.size());
+    record.code_hash = hash_of(code);
+}
 
 MachineCode generate(MethodJob& job, const Pipeline& pipeline, const Program& program, const SiteProfiles& sites) {
     const std::unique_ptr<Function> function = std::move(job.optimized.ir);
@@ -41,6 +60,7 @@ std::vector<MachineCode> generate_program(Compilation& compilation, const Progra
     std::vector<MachineCode> code(jobs.size());
     compilation.workers.for_each(jobs.size(), [&](size_t index) {
         code[index] = generate(*jobs[index], compilation.pipeline, program, compilation.profiling.sites());
+        if (compilation.request.detail != Detail::Totals) complete_record(*jobs[index], code[index]);
         compilation.clock.advance();
     });
     return code;

@@ -1,6 +1,7 @@
 // One method on its way through the build.
 #pragma once
 
+#include "backend/driver/method_record.h"
 #include "opt/ir/function.h"
 #include "opt/phases/program_phases.h"
 #include "opt/program/needs.h"
@@ -32,6 +33,8 @@ struct MethodJob {
     bool is_inlinable = false;
     // Inlinable methods are optimized level by level, and see each other's optimized IR only from a higher level.
     uint32_t level = kNoLevel;
+
+    MethodRecord record; // its names and code are filled in only for a request that wants them
 };
 
 // In the order in which discovery reached them, which is the same in every run.

@@ -1,0 +1,80 @@
+#include "aotc/report.h"
+
+#include "aotc/json_file.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+namespace aotc {
+namespace {
+
+using Json = llvm::json::OStream;
+
+constexpr const char* kEffortNames[] = {"none", "small", "normal", "full"};
+
+// JSON's numbers lose the low bits of a hash.
+std::string hexadecimal(uint64_t hash) { return llvm::formatv("{0:x-16}", hash); }
+
+void write_bailouts(Json& json, const MethodRecord& method) {
+    for (const MethodRecord::FailedAttempt& attempt : method.bailouts) {
+        json.object([&] {
+            json.attribute("effort", kEffortNames[size_t(attempt.effort)]);
+            json.attribute("phase", attempt.phase);
+            json.attribute("reason", attempt.reason);
+        });
+    }
+}
+
+void write_method(Json& json, const MethodRecord& method) {
+    json.attribute("name", json_text(method.name));
+    json.attribute("id", hexadecimal(method.hash));
+    json.attribute("heat", method.heat);
+    json.attribute("effort", kEffortNames[size_t(method.effort)]);
+    json.attribute("rounds", method.rounds);
+    json.attribute("work", method.work);
+    json.attribute("code_bytes", method.code_bytes);
+    json.attribute("code_hash", hexadecimal(method.code_hash));
+    json.attribute("score", method.score);
+    if (!method.bailouts.empty()) json.attributeArray("bailouts", [&] { write_bailouts(json, method); });
+    if (method.repeats) json.attribute("repeats", method.repeats);
+    if (!method.assembly.empty()) json.attribute("assembly", json_text(method.assembly));
+}
+
+void write_totals(Json& json, const CompileResult& result) {
+    uint64_t work = 0, bailouts = 0;
+    double score = 0;
+    for (const MethodRecord& method : result.methods) {
+        work += method.work;
+        score += method.score;
+        bailouts += method.bailouts.size();
+    }
+    json.attribute("methods_imported", result.methods_imported);
+    json.attribute("methods_compiled", result.methods_compiled);
+    json.attribute("types_constructed", result.types_constructed);
+    json.attribute("code_bytes", result.code_bytes);
+    json.attribute("score", score);
+    json.attribute("work", work);
+    json.attribute("bailouts", bailouts);
+}
+
+void write_stages(Json& json, const CompileResult& result) {
+    for (const CompileResult::Stage& stage : result.stages) {
+        json.object([&] {
+            json.attribute("name", stage.name);
+            json.attribute("seconds", stage.seconds);
+        });
+    }
+}
+
+} // namespace
+
+void write_report(const CompileResult& result, const std::filesystem::path& path) {
+    write_json_file(path, kReportFormat, kReportVersion, [&](Json& json) {
+        json.attributeObject("totals", [&] { write_totals(json, result); });
+        json.attributeArray("stages", [&] { write_stages(json, result); });
+        json.attributeArray("methods", [&] {
+            for (const MethodRecord& method : result.methods) json.object([&] { write_method(json, method); });
+        });
+    });
+}
+
+} // namespace aotc

@@ -1,0 +1,34 @@
+// What a build can tell of one method, for reports and diffs.
+#pragma once
+
+#include "opt/phases/program_phases.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace aotc {
+
+struct MethodRecord {
+    struct FailedAttempt {
+        Effort effort;
+        std::string phase;
+        std::string reason;
+    };
+
+    std::string name;
+    uint64_t hash = 0; // the same in every build
+    double heat = 0;
+    Effort effort = Effort::None; // of the attempt whose code was kept
+    uint32_t rounds = 0;
+    uint64_t work = 0; // of all attempts but the repeats
+    std::vector<FailedAttempt> bailouts;
+    uint32_t repeats = 0;
+
+    uint32_t code_bytes = 0;
+    uint64_t code_hash = 0;
+    double score = 0; // the estimated cost of one call
+    std::string assembly;
+};
+
+} // namespace aotc

@@ -35,6 +35,7 @@ enum PhaseId : uint8_t {
     Number,
     Checks,
     Thread,
+    MergeTests,
     LoopExits,
     Invert,
     Hoist,
@@ -56,6 +57,7 @@ constexpr Phase kPhases[] = {
     {"number",        Effort::Small,  number_values},
     {"checks",        Effort::Normal, remove_checks},
     {"thread",        Effort::Normal, thread_jumps},
+    {"merge-tests",   Effort::Normal, merge_tests},
     {"loop-exits",    Effort::Normal, estimate_loop_exits},
     {"invert",        Effort::Normal, invert_loops},
     {"hoist",         Effort::Normal, hoist_invariants},
@@ -67,8 +69,8 @@ constexpr Phase kPhases[] = {
 constexpr PhaseId kCleanUp[] = {Promote, Simplify, DeadCode};
 constexpr PhaseId kRound[]   = {DeadEnds, Guard, Devirtualize, Inline, Simplify, Promote, Simplify, Number, Simplify,
                                 Thread, Checks, Simplify, DeadCode, LoopExits};
-constexpr PhaseId kLoops[]   = {Invert, Simplify, Number, Hoist, Peel, Carry, Simplify, Number, Checks, Simplify,
-                                DeadCode};
+constexpr PhaseId kLoops[]   = {MergeTests, Simplify, Invert, Simplify, Number, Hoist, Peel, Carry, Simplify, Number,
+                                Checks, Simplify, DeadCode};
 constexpr PhaseId kLowered[] = {Simplify, Thread, Number, Hoist, Selects, Simplify, DeadCode};
 // clang-format on
 

@@ -3,6 +3,7 @@
 #include "opt/analysis/prover.h"
 
 #include "frontend/types/casting.h"
+#include "opt/analysis/orderings.h"
 #include "opt/ir/known.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -13,18 +14,6 @@ namespace {
 using enum Condition;
 
 constexpr int kNullDepth = 4;
-
-// Two integers are equal, or ordered in one of four ways: less or greater when signed, and below or above when not.
-uint8_t orderings_of(Condition condition) {
-    enum : uint8_t { Same = 1, LessBelow = 2, LessAbove = 4, GreaterBelow = 8, GreaterAbove = 16 };
-    constexpr uint8_t kLess = LessBelow | LessAbove;
-    constexpr uint8_t kGreater = GreaterBelow | GreaterAbove;
-    constexpr uint8_t kBelow = LessBelow | GreaterBelow;
-    constexpr uint8_t kAbove = LessAbove | GreaterAbove;
-    constexpr uint8_t kOrderings[] = {Same,   kLess | kGreater, kLess,  kLess | Same, kGreater, kGreater | Same,
-                                      kBelow, kBelow | Same,    kAbove, kAbove | Same};
-    return kOrderings[uint8_t(condition)];
-}
 
 std::optional<bool> opposite(std::optional<bool> outcome) { return outcome ? std::optional(!*outcome) : std::nullopt; }
 
@@ -156,6 +145,7 @@ std::optional<bool> Prover::compare_integers(Condition condition, Value a, Value
 
 bool Prover::is_below(Value index, Value length, Point at) {
     if (const std::optional<bool> outcome = compare_by_relations(Below, index, length, at)) return *outcome;
+    if (function_.constant_bits(index) == 0) return truth(length, at) == true;
     const Range indexes = range(index, at);
     if (!indexes.is_natural()) return false;
     return indexes.high < range(length, at).low || is_unsigned_at_most({index, length, -1}, at);

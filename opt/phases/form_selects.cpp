@@ -10,8 +10,8 @@ namespace aotc {
 namespace {
 
 constexpr float kLeastProbability = 0.15F; // a branch more biased than this is predicted well
-constexpr size_t kMostInstructions = 4;    // in both arms and the Selects together
-constexpr size_t kMostSelects = 2;
+constexpr size_t kMostInstructions = 5;    // in both arms and the Selects together
+constexpr size_t kMostSelects = 3;
 
 bool is_cheap(const Inst& inst) {
     constexpr Op kOps[] = {Op::Add,    Op::Sub,        Op::And,        Op::Or,    Op::Xor,     Op::Shl,

@@ -59,6 +59,7 @@ private:
         const Inst& inst = function_[value];
         uint64_t sum = (uint64_t(inst.op) << 8 | inst.detail) ^ reinterpret_cast<uintptr_t>(identity_of(inst)) << 16;
         sum = sum * kMixer + uint64_t(inst.number);
+        if (inst.op == Op::Compare) sum += index_of(inst.block);
         const uint64_t weight = inst.has(effect::Commutes) ? 1 : kMixer;
         sum *= kMixer;
         for (const Value operand : function_.operands(value)) sum = sum * weight + index_of(operand);
@@ -70,6 +71,8 @@ private:
         const Inst& y = function_[b];
         if (x.op != y.op || x.type != y.type || x.detail != y.detail || x.number != y.number) return false;
         if (identity_of(x) != identity_of(y)) return false;
+        // Comparing again is cheaper than keeping the outcome in a register.
+        if (x.op == Op::Compare && x.block != y.block) return false;
         const llvm::ArrayRef<Value> left = function_.operands(a);
         const llvm::ArrayRef<Value> right = function_.operands(b);
         return left == right || (x.has(effect::Commutes) && left[0] == right[1] && left[1] == right[0]);

@@ -19,6 +19,8 @@ bool number_values(Function& function);
 bool remove_checks(Function& function);
 // Sends an edge straight to where the next test is known to take it.
 bool thread_jumps(Function& function);
+// Makes one test of two in a row on the same value.
+bool merge_tests(Function& function);
 // Moves a loop's test to its end, and a copy before it.
 bool invert_loops(Function& function);
 // Moves what a loop computes, loads or checks alike on every trip to just before it.

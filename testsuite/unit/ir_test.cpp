@@ -37,6 +37,7 @@ const std::map<StringRef, bool (*)(Function&)> kPhases = {
     {"estimate_probabilities", estimate_probabilities},
     {"peel_loops", peel_loops},
     {"carry_loads", carry_loads},
+    {"merge_tests", merge_tests},
 };
 
 Runtime& runtime() {

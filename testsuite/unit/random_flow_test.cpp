@@ -186,8 +186,15 @@ private:
     }
     void choose(int depth) {
         const std::array arms{builder_.new_block(), builder_.new_block()};
-        if (dice_.one_in(4)) go_on_if(test(), arms[1]);
-        builder_.branch(test(), arms[0], arms[1]);
+        if (dice_.one_in(3)) {
+            const Value a = simple();
+            const Value b = dice_.one_in(2) ? constant() : simple();
+            go_on_if(compare(a, b), arms[1]);
+            builder_.branch(compare(a, dice_.one_in(2) ? constant() : b), arms[0], arms[1]);
+        } else {
+            if (dice_.one_in(4)) go_on_if(test(), arms[1]);
+            builder_.branch(test(), arms[0], arms[1]);
+        }
         fill(arms, depth);
     }
     void choose_among(int depth) {
@@ -276,8 +283,9 @@ std::vector<int64_t> random_arguments(Dice& dice, Heap& heap) {
     return arguments;
 }
 
-constexpr bool (*kPhases[])(Function&) = {number_values, remove_checks, thread_jumps, invert_loops, hoist_invariants,
-                                          peel_loops,    carry_loads,   form_selects, simplify,     remove_dead_code};
+constexpr bool (*kPhases[])(Function&) = {number_values,    remove_checks, thread_jumps,    invert_loops,
+                                          hoist_invariants, peel_loops,    carry_loads,     merge_tests,
+                                          form_selects,     simplify,      remove_dead_code};
 
 } // namespace
 

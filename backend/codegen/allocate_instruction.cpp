@@ -175,6 +175,21 @@ void Allocator::place_fixed_uses(Instr& instr) {
     }
 }
 
+// If an argument of the next call is wanted in the register of a value that must leave for that call anyway, the value
+// leaves now.
+void Allocator::vacate_argument(const Operand& def, RegSet taken) {
+    const Reg wanted = preferences_.web(def.vreg).wanted;
+    if (next_call_ >= function_.blocks[block_].instrs.size() || def.next_use > next_call_ ||
+        !(bit(wanted) & occupied_ & registers_.caller_saved()))
+        return;
+    const VReg holder = held_[wanted];
+    if (state(holder).next_use <= next_call_ || state(holder).next_use == kDead) return;
+    const RegSet free = class_registers(holder) & registers_.callee_saved & ~occupied_ & ~taken;
+    if (state(holder).registers == bit(wanted))
+        if (const Reg refuge = refuge_for(holder, free, true); refuge != kNoReg) copy_into(refuge, holder);
+    evict(wanted);
+}
+
 void Allocator::place_defs(Instr& instr, const Constraints& constraints, RegSet in_use) {
     RegSet taken = constraints.destroyed;
     for (Operand& def : instr.operands) {
@@ -198,7 +213,8 @@ void Allocator::place_defs(Instr& instr, const Constraints& constraints, RegSet 
     for (const auto [index, def] : llvm::enumerate(instr.operands)) {
         if (def.role != Role::Def) continue;
         const bool is_tied = index == 0 && instr.operands.size() > 1 && instr.operands[1].demand == Demand::Tied;
-        if (def.demand == Demand::Home)
+        if (def.demand == Demand::Register && !is_tied) vacate_argument(def, in_use | taken);
+ if (def.demand == Demand::Home)
             def.location = home(def.vreg);
         else if (def.demand == Demand::Fixed || is_tied)
             define(def, is_tied ? Reg(instr.operands[1].location) : def.fixed);

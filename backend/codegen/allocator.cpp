@@ -35,7 +35,10 @@ void Allocator::run() {
         std::vector<Instr>& instrs = function_.blocks[block_].instrs;
         out_.clear();
         out_.reserve(instrs.size() + instrs.size() / 2);
-        for (; position_ < instrs.size(); ++position_) allocate(instrs[position_]);
+        for (next_call_ = 0; position_ < instrs.size(); ++position_) {
+ while (next_call_ < instrs.size() && (next_call_ < position_ || !instrs[next_call_].is_full_call())) ++next_call_;
+ allocate(instrs[position_]);
+ }
         instrs.swap(out_);
         exits_[block_] = snapshot();
     }

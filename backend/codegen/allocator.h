@@ -70,7 +70,8 @@ private:
     void place_fixed_uses(Instr& instr);
     void place_tied_use(Instr& instr, RegSet allowed, RegSet in_use);
     void place_defs(Instr& instr, const Constraints& constraints, RegSet in_use);
-    void store_for_handlers();
+    void vacate_argument(const Operand& def, RegSet taken);
+ void store_for_handlers();
 
     // allocate_edges.cpp
     void enter_block();
@@ -98,6 +99,7 @@ private:
 
     BlockId block_ = 0;
     uint32_t position_ = 0;
+ uint32_t next_call_ = 0; // its position, or the size of the block
     LiveSet live_in_;
     RegisterValues held_{};
     RegSet occupied_ = 0;

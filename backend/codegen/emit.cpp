@@ -99,7 +99,7 @@ private:
             function_.root_sets[safepoints_.back().roots] != function_.root_sets[block.roots_in])
             encoder_->nop();
         if (block.loop_end != kNone) buffer_.align(kFetchWindow, Label(block.loop_end));
-        if (!block.is_entry()) encoder_->assume_frame(block.has_frame);
+        encoder_->begin_block(block);
         buffer_.bind(Label(id));
 
         const Instr* reader = block.instrs.data(); // the next instruction that is no move

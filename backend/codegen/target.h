@@ -45,8 +45,7 @@ public:
     // Anything but a Jump, EnterTry or Branch. `flags_live` says that the condition flags must survive it. Returns how
     // many machine instructions it took.
     virtual uint32_t encode(const MachineBlock& block, const Instr& instr, bool flags_live) = 0;
-    // Tells the unwinder whether the code that follows runs with the frame built.
-    virtual void assume_frame(bool has_frame) = 0;
+    virtual void begin_block(const MachineBlock& block) = 0;
     virtual void jump(Label to) = 0;
     virtual uint32_t branch(uint8_t condition, Label to) = 0;
     virtual void nop() = 0;
@@ -67,7 +66,10 @@ public:
     [[nodiscard]] virtual uint32_t frame_pointer_depth() const = 0;
     [[nodiscard]] virtual uint32_t saved_area_size(const Frame& frame) const = 0;
 
-    // Selects what Selector leaves: arithmetic, memory, guards, Branch and Switch.
+    // Whether a floating value can be stored with no register.
+ [[nodiscard]] virtual bool stores_directly(const Inst& constant) const = 0;
+
+ // Selects what Selector leaves: arithmetic, memory, guards, Branch and Switch.
     virtual void select(Selector& selector, Value value) const = 0;
     // Gives a call, whose arguments it has, the operand that says where it goes.
     virtual void select_callee(Selector& selector, InstrBuilder call, Value code) const = 0;

@@ -199,6 +199,11 @@ void add_memory(llvm::MCInst& inst, Memory memory) {
     inst.addOperand(llvm::MCOperand::createReg(memory.in_thread ? tables().fs : 0));
 }
 
+bool sets_zero_flag(Mnemonic mnemonic) {
+ using enum Mnemonic;
+ return llvm::is_contained({Add, Sub, And, Or, Xor, Inc, Dec, Neg, Andn, Blsr}, mnemonic);
+}
+
 constexpr uint32_t kShortBranch = 2;
 constexpr uint8_t kAlways = mir::BranchFormat::kAlways;
 
@@ -270,6 +275,8 @@ void Assembler::emit(Mnemonic mnemonic, uint32_t size, llvm::ArrayRef<Argument> 
     require(fixups.empty(), "MC left a fixup");
     if (open) refer(*open, start);
     ++count;
+    if (sets_zero_flag(mnemonic))
+        if (const Reg* result = std::get_if<Reg>(&arguments.front())) tested_ = {count, *result, size};
 }
 
 void Assembler::refer(const Memory& memory, size_t start) {

@@ -23,6 +23,11 @@ uint32_t Encoder::encode(const mir::MachineBlock& block, const Instr& instr, boo
     return as_.count - before;
 }
 
+void Encoder::begin_block(const mir::MachineBlock& block) {
+ as_.forget_flags();
+ if (!block.is_entry()) assume_frame(block.has_frame);
+}
+
 uint32_t Encoder::branch(uint8_t condition, Label to) {
     const uint32_t before = as_.count;
     as_.jump_if(Cc(condition), to);
@@ -83,9 +88,11 @@ void Encoder::encode_shared(const mir::MachineBlock& block, const Instr& instr, 
     case Opcode::BuildFrame: return prologue();
     case Opcode::Move: {
         const mir::VRegData& source = function_[instr.operands[1].vreg];
-        if (instr.operands[1].location == mir::kNowhere)
-            return make_constant(Reg(instr.operands[0].location), function_.ir[source.constant], flags_live);
-        return move(source.type, argument(instr.operands[0]), argument(instr.operands[1]));
+        const Argument to = argument(instr.operands[0]);
+ if (instr.operands[1].location != mir::kNowhere) return move(source.type, to, argument(instr.operands[1]));
+ const Inst& constant = function_.ir[source.constant];
+ if (const Reg* reg = std::get_if<Reg>(&to)) return make_constant(*reg, constant, flags_live);
+ return as_.emit(Mnemonic::Mov, kPointerSize, {to, Immediate{constant.number}});
     }
     case Opcode::StoreArgument:
         return move(function_[instr.operands[0].vreg].type, Memory{rsp, int32_t(instr.immediate)},

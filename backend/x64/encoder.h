@@ -14,7 +14,7 @@ public:
         : function_(function), frame_(function.frame), code_(code), as_(code, features) {}
 
     uint32_t encode(const mir::MachineBlock& block, const mir::Instr& instr, bool flags_live) override;
-    void assume_frame(bool has_frame) override;
+    void begin_block(const mir::MachineBlock& block) override;
     void jump(mir::Label to) override { as_.jump(to); }
     uint32_t branch(uint8_t condition, mir::Label to) override;
     void nop() override { as_.emit(Mnemonic::Nop); }
@@ -60,7 +60,8 @@ private:
     void describe_cfa(Reg reg, uint32_t offset);
     void move_stack_pointer(int32_t by);
     void push_saved(Reg reg);
-    void prologue();
+    void assume_frame(bool has_frame);
+ void prologue();
     void clear_references();
     void epilogue();
     [[nodiscard]] uint32_t funclet_size() const;

@@ -41,6 +41,7 @@ void Encoder::push_saved(Reg reg) {
     code_.unwind(UnwindStep::Kind::Saved, kDwarfNumbers[reg], -int32_t(depth_));
 }
 
+// Tells the unwinder whether the code that follows runs with the frame built.
 void Encoder::assume_frame(bool has_frame) {
     if (std::exchange(has_frame_, has_frame) == has_frame) return;
     depth_ = kWord;

@@ -47,7 +47,7 @@ enum class Mnemonic : uint8_t {
 // What takes a choice of instructions, or several, once the registers are known.
 enum class Macro : uint8_t {
     Sum,     // add or lea
-    Compare, // cmp, or test against 0
+    Compare, // cmp, or test against 0. `condition` is 1 if only the zero flag is read
     SetCondition,
     MoveIf, // into the tied operand
     Divide, // rax by the operand, signed

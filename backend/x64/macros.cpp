@@ -24,9 +24,10 @@ void Encoder::expand(Macro macro, const Instr& instr) {
     switch (macro) {
     case Macro::Sum: return sum(size, operands);
     case Macro::Compare:
-        if (instr.has(mir::kHasImmediate) && instr.immediate == 0 && std::holds_alternative<Reg>(operands[0]))
-            return as_.emit(Test, size, {operands[0], operands[0]});
-        return as_.emit(Cmp, size, operands);
+        if (!instr.has(mir::kHasImmediate) || instr.immediate != 0 || !std::holds_alternative<Reg>(operands[0]))
+            return as_.emit(Cmp, size, operands);
+        if (instr.condition != 0 && as_.has_tested(reg_of(operands[0]), size)) return;
+        return as_.emit(Test, size, {operands[0], operands[0]});
     case Macro::SetCondition: return set_condition(reg_of(operands[0]), Cc(instr.condition));
     case Macro::MoveIf: return move_if(instr, operands);
     case Macro::Divide: as_.emit(size == 4 ? Cdq : Cqo); return as_.emit(Idiv, size, operands);

@@ -4,6 +4,7 @@
 #include "backend/x64/select.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
 
 namespace aotc::x64 {
 namespace {
@@ -47,7 +48,12 @@ public:
         return (1 + frame.has_frame_pointer + std::popcount(frame.saved)) * kPointerSize;
     }
 
-    void select(mir::Selector& selector, Value value) const override { Selection(selector, features_).select(value); }
+    [[nodiscard]] bool stores_directly(const Inst& constant) const override {
+ // A negative I32 would fill its upper half with ones.
+ return constant.op == Op::Const && constant.type != Type::V128 && llvm::isUInt<31>(constant.number);
+ }
+
+ void select(mir::Selector& selector, Value value) const override { Selection(selector, features_).select(value); }
 
     void select_callee(mir::Selector& selector, mir::InstrBuilder call, Value code) const override {
         Selection(selector, features_).select_callee(call, code);

@@ -283,7 +283,7 @@ TEST_CASE("machine code keeps many values through branches, loops and calls") {
     Heap heap;
     const int64_t object = heap.allocate(nullptr, sizeof(int64_t));
     const int64_t zero = 0;
-    for (int round = 0; round < 600; ++round) {
+    for (int round = 0; round < 6000; ++round) {
         INFO("round ", round);
         Function function(&runtime, nullptr);
         Program(function, dice).finish();

@@ -80,15 +80,17 @@ void copy_regions(MachineFunction& function, const FlowGraph& graph) {
 
     for (uint32_t index = 1; index < ir.regions.size(); ++index) {
         MachineRegion& region = function.regions[index];
-        bool has_outer_handlers = false;
+        bool is_protected = !region.handlers.empty();
         for (auto outer = Region(index); outer != Region::None; outer = ir.regions[index_of(outer)].parent) {
             const RegionKind kind = ir.regions[index_of(outer)].kind;
             if (kind != RegionKind::Try && region.funclet == Region::None) region.funclet = outer;
             region.in_filter |= kind == RegionKind::Filter;
-            const auto& handlers = function.regions[index_of(outer)].handlers;
-            if (handlers.empty() || std::exchange(has_outer_handlers, true) || outer == Region(index)) continue;
-            llvm::append_range(region.next_handlers, handlers);
+            if (is_protected || outer == Region(index)) continue;
+            llvm::append_range(region.next_handlers, function.regions[index_of(outer)].next_handlers);
+            is_protected = !function.regions[index_of(outer)].handlers.empty();
         }
+        llvm::sort(region.next_handlers);
+        region.next_handlers.erase(llvm::unique(region.next_handlers), region.next_handlers.end());
     }
 }
 

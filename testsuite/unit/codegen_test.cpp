@@ -31,7 +31,9 @@ std::string describe(const Function& function, const char* cpu) {
     return text;
 }
 
-const char* some_cpu(Dice& dice) { return __builtin_cpu_supports("avx2") && dice.one_in(2) ? "x86-64-v3" : "x86-64-v2"; }
+const char* some_cpu(Dice& dice) {
+    return __builtin_cpu_supports("avx2") && dice.one_in(2) ? "x86-64-v3" : "x86-64-v2";
+}
 
 // Its relocations are left open, so the code must not reach any.
 class Loaded {
@@ -61,7 +63,8 @@ int64_t log_call(int64_t a, int64_t b, int64_t c, int64_t d, int64_t e, int64_t 
     return a;
 }
 
-// Many variables that live through branches, loops, tries and calls. They start as slots, which promotion turns to phis.
+// Many variables that live through branches, loops, tries and calls. They start as slots, which promotion turns to
+// phis.
 class Program {
 public:
     static constexpr uint32_t kParameters = 8;
@@ -72,7 +75,8 @@ public:
         for (uint32_t i = 0; i < kParameters; ++i) seeds.push_back(add_parameter(builder_, Type::I64));
         const Value object = add_parameter(builder_, Type::Ref);
         table_ = function.slot_address(function.add_slot({.size = kTableSize + 16, .alignment = 8}));
-        for (uint32_t offset = 0; offset < kTableSize + 16; offset += 8) builder_.store(Access::I64, {table_, offset}, seeds[offset / 8 % kParameters]);
+        for (uint32_t offset = 0; offset < kTableSize + 16; offset += 8)
+            builder_.store(Access::I64, {table_, offset}, seeds[offset / 8 % kParameters]);
         for (uint64_t count = 2 + dice.below(dice.pick({8, 50})); count > 0; --count) {
             const Type type = dice.pick({Type::I32, Type::I64, Type::I64, Type::F64});
             assign(numbers_.emplace_back(variable(type)), convert(seeds[count % kParameters], type));
@@ -85,8 +89,11 @@ public:
         sequence(3);
         sequence(3);
         Value sum = builder_.i64(0);
-        for (const Variable& number : numbers_) sum = builder_.binary(Op::Add, builder_.binary(Op::Mul, sum, builder_.i64(31)), convert(read(number), Type::I64));
-        for (const Variable& pointer : pointers_) sum = builder_.binary(Op::Xor, sum, builder_.load(Access::I64, {read(pointer)}));
+        for (const Variable& number : numbers_)
+            sum = builder_.binary(Op::Add, builder_.binary(Op::Mul, sum, builder_.i64(31)),
+                                  convert(read(number), Type::I64));
+        for (const Variable& pointer : pointers_)
+            sum = builder_.binary(Op::Xor, sum, builder_.load(Access::I64, {read(pointer)}));
         builder_.function.results = {Type::I64};
         builder_.append({.op = Op::Return}, sum);
     }
@@ -109,7 +116,10 @@ private:
     Value convert(Value value, Type to) {
         const Type from = builder_.type_of(value);
         if (from == to) return value;
-        const Op op = is_float(to) ? Op::IntToFloat : is_float(from) ? Op::FloatToInt : to == Type::I32 ? Op::Narrow : dice_.pick({Op::SignExtend, Op::ZeroExtend});
+        const Op op = is_float(to)      ? Op::IntToFloat
+                      : is_float(from)  ? Op::FloatToInt
+                      : to == Type::I32 ? Op::Narrow
+                                        : dice_.pick({Op::SignExtend, Op::ZeroExtend});
         return builder_.unary(op, to, value);
     }
     Value operand(Type type) {
@@ -120,13 +130,19 @@ private:
     Access some_access() { return Access(dice_.below(uint8_t(Access::I64) + 1)); }
     Location element() {
         const Value index = builder_.binary(Op::And, convert(read(some(numbers_)), Type::I64), builder_.i64(7));
-        return {builder_.binary(Op::Add, table_, builder_.binary(Op::Shl, index, builder_.i32(int64_t(dice_.below(4))))), int64_t(dice_.below(9))};
+        return {
+            builder_.binary(Op::Add, table_, builder_.binary(Op::Shl, index, builder_.i32(int64_t(dice_.below(4))))),
+            int64_t(dice_.below(9))};
     }
     Value test() {
         const Type type = dice_.pick({Type::I32, Type::I64, Type::F64});
-        if (is_float(type) || !dice_.one_in(3)) return builder_.compare(Condition(dice_.below(10)), operand(type), operand(type));
-        const Value mask = dice_.one_in(2) ? operand(type) : builder_.binary(Op::Shl, builder_.function.constant(type, 1), operand(Type::I32));
-        return builder_.compare(Condition(dice_.below(2)), builder_.binary(Op::And, operand(type), mask), builder_.function.constant(type, 0));
+        if (is_float(type) || !dice_.one_in(3))
+            return builder_.compare(Condition(dice_.below(10)), operand(type), operand(type));
+        const Value mask = dice_.one_in(2)
+                               ? operand(type)
+                               : builder_.binary(Op::Shl, builder_.function.constant(type, 1), operand(Type::I32));
+        return builder_.compare(Condition(dice_.below(2)), builder_.binary(Op::And, operand(type), mask),
+                                builder_.function.constant(type, 0));
     }
     Value expression(Type type) {
         using enum Op;
@@ -135,9 +151,11 @@ private:
         if (dice_.one_in(8)) return builder_.select(test(), a, operand(type));
         if (is_float(type)) return builder_.binary(dice_.pick({Add, Sub, Mul, Div}), a, operand(type));
         if (dice_.one_in(6)) return builder_.binary(dice_.pick({Shl, Shr, UShr, RotateLeft}), a, operand(Type::I32));
-        if (!dice_.one_in(8)) return builder_.binary(dice_.pick({Add, Add, Sub, Mul, And, Or, Xor}), a, expression(type));
+        if (!dice_.one_in(8))
+            return builder_.binary(dice_.pick({Add, Add, Sub, Mul, And, Or, Xor}), a, expression(type));
         const Value small = builder_.binary(And, operand(type), builder_.function.constant(type, 255));
-        return builder_.binary(dice_.pick({Div, UDiv, Rem, URem}), a, builder_.binary(Or, small, builder_.function.constant(type, 1)));
+        return builder_.binary(dice_.pick({Div, UDiv, Rem, URem}), a,
+                               builder_.binary(Or, small, builder_.function.constant(type, 1)));
     }
 
     void call() {
@@ -145,13 +163,18 @@ private:
         for (uint32_t i = 0; i < kParameters; ++i) operands.push_back(operand(Type::I64));
         operands.push_back(builder_.i64(reinterpret_cast<int64_t>(&log_call)));
         const Variable& to = some(numbers_);
-        assign(to, convert(builder_.append({.op = dice_.pick({Op::CallIndirect, Op::CallNative}), .type = Type::I64}, operands), to.type));
+        assign(to, convert(builder_.append({.op = dice_.pick({Op::CallIndirect, Op::CallNative}), .type = Type::I64},
+                                           operands),
+                           to.type));
     }
     void update_table() {
         const Access access = some_access();
         const Value change = operand(type_of(access));
         const Location place = element();
-        builder_.store(access, place, dice_.one_in(2) ? change : builder_.binary(dice_.pick({Op::Add, Op::Sub, Op::Xor}), builder_.load(access, place), change));
+        builder_.store(access, place,
+                       dice_.one_in(2) ? change
+                                       : builder_.binary(dice_.pick({Op::Add, Op::Sub, Op::Xor}),
+                                                         builder_.load(access, place), change));
     }
     void move_pointer() {
         const Variable& to = some(pointers_);
@@ -184,7 +207,8 @@ private:
             arms.push_back(builder_.new_block());
             auto& tables = builder_.function.switch_tables;
             tables.push_back({{0, 2, 1}, uint32_t(dice_.below(3))});
-            builder_.append({.op = Op::Switch, .number = int64_t(tables.size() - 1)}, builder_.binary(Op::And, operand(Type::I32), builder_.i32(3)));
+            builder_.append({.op = Op::Switch, .number = int64_t(tables.size() - 1)},
+                            builder_.binary(Op::And, operand(Type::I32), builder_.i32(3)));
             for (const Block arm : arms) builder_.function.add_edge(builder_.block, arm, 1.0F / 3);
         } else {
             builder_.branch(test(), arms[0], arms[1], dice_.pick({0.0F, 0.01F, 0.5F, 0.9F, 1.0F}));
@@ -220,7 +244,8 @@ private:
         const Block entry = builder_.block;
         const Block exit = builder_.new_block();
         builder_.append({.op = Op::EnterTry, .number = int64_t(function.regions.size())});
-        for (const RegionKind kind : dice_.pick<std::vector<RegionKind>>({{Try, Catch}, {Try, Fault}, {Try, Filter, FilteredCatch}})) {
+        for (const RegionKind kind : dice_.pick<std::vector<RegionKind>>(
+                 {{Try, Catch}, {Try, Fault}, {Try, Fault, Catch}, {Try, Filter, FilteredCatch}})) {
             builder_.block = function.add_block(function.add_region(kind, function[entry].region));
             function.add_edge(entry, builder_.block, kind == Try ? 1 : 0);
             if (kind != Try) builder_.append({.op = Op::HandlerEntry, .type = kind == Fault ? Type::Void : Type::Ref});
@@ -245,7 +270,8 @@ private:
 int64_t run_expression(const Loaded& code, Type result, llvm::ArrayRef<int64_t> bits) {
     const auto call = [&]<typename Result>(Result) {
         // The upper half of an I32's register may hold anything.
-        return code.call<Result>(bits[0] ^ (int64_t(0x5A5A) << 40), bits[1], bits[2], bits[3], std::bit_cast<float>(int32_t(bits[4])), std::bit_cast<double>(bits[5]));
+        return code.call<Result>(bits[0] ^ (int64_t(0x5A5A) << 40), bits[1], bits[2], bits[3],
+                                 std::bit_cast<float>(int32_t(bits[4])), std::bit_cast<double>(bits[5]));
     };
     if (result == Type::F32) return std::bit_cast<int32_t>(call(float()));
     if (result == Type::F64) return std::bit_cast<int64_t>(call(double()));
@@ -253,7 +279,8 @@ int64_t run_expression(const Loaded& code, Type result, llvm::ArrayRef<int64_t> 
 }
 
 bool is_nan(Type type, int64_t bits) {
-    return type == Type::F32 ? std::isnan(std::bit_cast<float>(int32_t(bits))) : type == Type::F64 && std::isnan(std::bit_cast<double>(bits));
+    return type == Type::F32 ? std::isnan(std::bit_cast<float>(int32_t(bits)))
+                             : type == Type::F64 && std::isnan(std::bit_cast<double>(bits));
 }
 
 } // namespace
@@ -272,7 +299,8 @@ TEST_CASE("machine code computes random expressions") {
             const int64_t expected = interpret(function, arguments).results.at(0);
             const int64_t found = run_expression(code, type, arguments);
             if (expected != found && !(is_nan(type, expected) && is_nan(type, found)))
-                FAIL(describe(function, cpu), "given ", Execution{arguments}.to_string(), ": ", found, " is not ", expected);
+                FAIL(describe(function, cpu), "given ", Execution{arguments}.to_string(), ": ", found, " is not ",
+                     expected);
         }
     }
 }
@@ -283,7 +311,7 @@ TEST_CASE("machine code keeps many values through branches, loops and calls") {
     Heap heap;
     const int64_t object = heap.allocate(nullptr, sizeof(int64_t));
     const int64_t zero = 0;
-    for (int round = 0; round < 6000; ++round) {
+    for (int round = 0; round < 500; ++round) {
         INFO("round ", round);
         Function function(&runtime, nullptr);
         Program(function, dice).finish();

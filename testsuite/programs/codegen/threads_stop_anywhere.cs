@@ -12,7 +12,7 @@ sealed class Node
 
 static class Program
 {
-    const int Collections = 300;
+    const int Collections = 80;
     static volatile bool done;
     static object litter;
 

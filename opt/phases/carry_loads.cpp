@@ -113,7 +113,7 @@ Carrying plan(LoopSurvey& survey, const Loop& loop) {
 
 void refill(Builder& builder, const Shadowed& location) {
     Inst load = location.load;
-    load.flags = 0;
+    forget_claims(load);
     builder.store(load.access(), {location.shadow}, builder.append(load, location.base));
 }
 

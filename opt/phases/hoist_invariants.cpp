@@ -134,9 +134,8 @@ void carry_out(Function& function, const Hoisting& plan) {
         llvm::erase_if(function[block].insts, [&](Value value) { return function[value].block != block; });
     auto& insts = function[preheader].insts;
     insts.insert(insts.end() - 1, plan.values.begin(), plan.values.end());
-    // The flag may have rested on a test that no longer comes first.
     for (const Value value : plan.speculated)
-        if (function[value].block == preheader) function[value].flags &= ~kNotNull;
+        if (function[value].block == preheader) forget_claims(function[value]);
 }
 
 bool hoist_once(Function& function) {

@@ -53,39 +53,48 @@ bool LoopSurvey::can_load_early(const Loop& loop, Value load, bool is_checked) {
     if (origin == Op::SlotAddress) return true;
     if (inst.place == Place::Static)
         return origin == Op::Address || origin == Op::GcStatics || origin == Op::ThreadStatics;
-    if (function[base].type != Type::Ref || (inst.place != Place::Field && inst.place != Place::Immutable))
-        return false;
+    if (function[base].type != Type::Ref) return false;
 
     // Every object has these bytes, though only one of the right class has a reference in them.
     const bool is_in_any_object =
         !is_gc(inst.type) && inst.number >= 0 && inst.number + size_of(inst.access()) <= layout::kArrayElements;
-    const bool names_field = inst.place == Place::Field && inst.field() != nullptr;
-    if (!is_in_any_object && !(names_field && is_known_instance(loop, base, inst.field()->owner()))) return false;
+    if (!is_in_any_object && (inst.place == Place::Immutable || !has_location(loop, base, inst))) return false;
     if (is_checked || !is_outside(loop, base)) return is_checked;
     if (!prover_) prover_.emplace(function, dominators);
     return prover_->truth(base, {loop.header}) == true;
 }
 
-// It is `this` or a new object, or a field of the class is sure to have been accessed through it before the loop.
-bool LoopSurvey::is_known_instance(const Loop& loop, Value object, const TypeDesc* type) const {
+// The object is `this` or a new one, of the field's class, or it is sure to have been used in that way before the loop.
+bool LoopSurvey::has_location(const Loop& loop, Value object, const Inst& load) const {
+    // A struct may lie anywhere in an object, so its fields say nothing of the class.
+    const auto class_of = [](const Inst& access) {
+        const bool is_own = access.place == Place::Field && access.field() && !access.field()->owner()->is_value_type();
+        return is_own ? access.field()->owner() : nullptr;
+    };
+    const TypeDesc* owner = class_of(load);
     const Inst& origin = function[object];
     const MethodDesc* method = function.method;
-    if (origin.op == Op::New) return origin.type_desc()->is_reference_type() && derives_from(origin.type_desc(), type);
-    if (origin.op == Op::Param && origin.number == 0 && method && !method->is_static() &&
-        derives_from(method->owner(), type))
-        return true;
+    const bool is_this = origin.op == Op::Param && origin.number == 0 && method && !method->is_static();
+    const TypeDesc* known = origin.op == Op::New ? origin.type_desc() : is_this ? method->owner() : nullptr;
+    if (owner && known && derives_from(known, owner)) return true;
+
     const auto is_witness = [&](Value value) {
         const Inst& inst = function[value];
-        return inst.place == Place::Field && (inst.op == Op::Load || inst.op == Op::Store) && inst.field() &&
-               function.operand(value, 0) == object && inst.field()->owner() == type;
+        if ((inst.op != Op::Load && inst.op != Op::Store) || function.operand(value, 0) != object) return false;
+        if (inst.place == Place::Immutable) return false;
+        return (inst.number == load.number && inst.access() == load.access()) || (owner && class_of(inst) == owner);
     };
-    if (type->is_value_type()) return false; // a struct may lie anywhere in an object
     Block block = dominators.parent(loop.header);
     for (unsigned steps = 0; block != Block::None && steps < kFarthestWitness; ++steps) {
         if (llvm::any_of(function[block].insts, is_witness)) return true;
         block = dominators.parent(block);
     }
     return false;
+}
+
+void forget_claims(Inst& speculated) {
+    speculated.flags &= ~kNotNull;
+    if (speculated.place == Place::Field) speculated.subject = nullptr;
 }
 
 Block make_preheader(Function& function, Block header, llvm::ArrayRef<Block> entries) {

@@ -46,10 +46,14 @@ public:
     bool can_load_early(const Loop& loop, Value load, bool is_checked = false);
 
 private:
-    [[nodiscard]] bool is_known_instance(const Loop& loop, Value object, const TypeDesc* type) const;
+    [[nodiscard]] bool has_location(const Loop& loop, Value object, const Inst& load) const;
 
     std::optional<Prover> prover_;
 };
+
+// Drops what the instruction says of its value or its object, which may have rested on a test that no longer comes
+// first.
+void forget_claims(Inst& speculated);
 
 // A block in the header's region that only leads to it, and through which the loop is always entered.
 Block make_preheader(Function& function, Block header, llvm::ArrayRef<Block> entries);

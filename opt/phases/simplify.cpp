@@ -260,6 +260,10 @@ bool Simplifier::join_edges(Block from, Block empty, Block to) {
 bool Simplifier::dissolve_quiet_tries() {
     if (function_.regions.size() == 1) return false;
     const auto may_throw = [&](Value value) { return function_[value].has(effect::Throws | effect::Allocates); };
+    // A `finally` is left like this when its Dispose was empty.
+    const auto does_nothing = [&](Edge handler) {
+        return function_[handler.to].insts.size() == 2 && last_op(handler.to) == Op::EndFault;
+    };
     SideTable<Region, bool> throws(function_.regions.size());
     for (const Block block : order_) {
         Region region = function_[block].region;
@@ -269,7 +273,9 @@ bool Simplifier::dissolve_quiet_tries() {
     bool changed = false;
     for (const Block block : order_) {
         const Inst& last = function_[function_.terminator(block)];
-        if (last.op != Op::EnterTry || throws[Region(last.number)]) continue;
+        if (last.op != Op::EnterTry) continue;
+        const auto handlers = llvm::drop_begin(function_[block].successors);
+        if (throws[Region(last.number)] && !llvm::all_of(handlers, does_nothing)) continue;
         dissolve(block);
         changed = true;
     }

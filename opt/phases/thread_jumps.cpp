@@ -104,10 +104,22 @@ private:
     Value at_start(Value value, Path path) const {
         for (size_t i = path.size() - 1; i > 0; --i) {
             if (function_[value].block != path[i]) continue;
-            if (function_[value].op != Op::Phi) return Value::None;
+            if (function_[value].op != Op::Phi) return evaluate(value, path.take_front(i + 1));
             value = function_.operand(value, function_.predecessor_index(path[i], path[i - 1]));
         }
         return value;
+    }
+
+    // The constant that an instruction on the path will give, if a phi's constant is all that it depends on.
+    Value evaluate(Value value, Path path) const {
+        const Inst& inst = function_[value];
+        if (!is_integer(inst.type) || !has_range_rule(inst.op)) return Value::None;
+        const llvm::ArrayRef<Value> operands = function_.operands(value);
+        const std::optional<int64_t> b = operands.size() == 2 ? function_.constant_bits(operands[1]) : 0;
+        const std::optional<int64_t> a = b ? function_.constant_bits(at_start(operands[0], path)) : std::nullopt;
+        if (!a) return Value::None;
+        const Range result = apply(inst, {*a, *a}, {*b, *b});
+        return result.is_single() ? function_.constant(inst.type, result.low) : Value::None;
     }
 
     Prover& prover() { return prover_ ? *prover_ : prover_.emplace(function_, dominators_); }

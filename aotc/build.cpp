@@ -114,6 +114,7 @@ private:
             .threads = options_.threads,
             .object_path = scratch_.path() / "program.o",
             .detail = report_ ? Detail::Methods : Detail::Totals,
+            .explains_inlining = bool(report_),
         };
         if (options_.instrument || !options_.training_runs.empty())
             request.references.insert(request.references.begin(), unpack_profile_writer(scratch_.path()));
@@ -136,6 +137,7 @@ private:
     std::vector<std::string> gather_profiles(CompileRequest request) {
         request.instrument = true;
         request.detail = Detail::Totals;
+        request.explains_inlining = false;
         request.profiles.clear();
         request.code.dump_pattern.clear();
         compile_object(request, "instrumented: ");

@@ -101,6 +101,8 @@ void OptionReader::optimizer_options(CodeOptions& code, unsigned& threads) {
         expect(!value.empty() && llvm::to_float(value, threshold) && std::isfinite(threshold) && threshold >= 0,
                "a number that is not negative");
     });
+    option("--inline-il-limit", "BYTES", "Inline no callee with more IL, unless it asks to be (default 1000)",
+           [&code](Text value) { code.inline_il_limit = parse_count(value, 0, UINT32_MAX); });
     option("--repeat", "auto|N", "Rounds of the repeatable phases (default auto)", [&code](Text value) {
         code.rounds = value == "auto" ? std::nullopt : std::optional(parse_count(value, 1, kMaxRounds, "auto or "));
     });

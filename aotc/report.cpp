@@ -39,6 +39,21 @@ void write_method(Json& json, const MethodRecord& method) {
     if (!method.assembly.empty()) json.attribute("assembly", json_text(method.assembly));
 }
 
+void write_inlining(Json& json, const InlineRecord& record) {
+    const InlineDecision& decision = record.decision;
+    json.attribute("method", json_text(record.method));
+    if (record.caller != record.method) json.attribute("within", json_text(record.caller));
+    json.attribute("il_offset", decision.il_offset);
+    json.attribute("callee", json_text(record.callee));
+    json.attribute("inlined", is_inlined(decision.reason));
+    json.attribute("reason", llvm::StringRef(name_of(decision.reason)));
+    json.attribute("frequency", decision.frequency);
+    if (decision.reason > InlineReason::OverBudget) return; // it was never weighed
+    json.attribute("growth", decision.growth);
+    json.attribute("benefit", decision.benefit);
+    if (decision.reason != InlineReason::NoGrowth) json.attribute("merit", decision.merit);
+}
+
 void write_totals(Json& json, const CompileResult& result) {
     uint64_t work = 0, bailouts = 0;
     double score = 0;
@@ -73,6 +88,9 @@ void write_report(const CompileResult& result, const std::filesystem::path& path
         json.attributeArray("stages", [&] { write_stages(json, result); });
         json.attributeArray("methods", [&] {
             for (const MethodRecord& method : result.methods) json.object([&] { write_method(json, method); });
+        });
+        json.attributeArray("inlining", [&] {
+            for (const InlineRecord& record : result.inlining) json.object([&] { write_inlining(json, record); });
         });
     });
 }

@@ -143,6 +143,7 @@ Pipeline::Pipeline(const CodeOptions& options) : options(options) {
 }
 
 void Pipeline::clean_up(Function& function) const {
+    function.goal = options.level == OptLevel::Size ? Goal::Size : Goal::Speed;
     Run run(*this, function, Effort::None);
     run.step("import", [] { return true; });
     run.phases(kCleanUp);

@@ -109,7 +109,7 @@ FlowGraph copy_flow_graph(MachineFunction& function) {
     function.blocks.reserve(function.ir_block_count + function.ir_block_count / 2 + 2);
     for (const Block block : graph.ir_blocks) {
         MachineBlock& copy = function.blocks.emplace_back();
-        copy.weight = weights[block];
+        copy.weight = significance(ir.goal, weights[block]);
         copy.region = ir[block].region;
         for (const Edge edge : ir[block].successors) copy.successors.push_back({ids[edge.to], edge.probability});
         for (const Block from : ir[block].predecessors) copy.predecessors.push_back(ids[from]);

@@ -1,11 +1,11 @@
-// Orders the blocks. Edges become fall-throughs, most valuable first, which joins blocks into chains (Pettis and
-// Hansen). An edge that would otherwise cost a jump of its own is worth more than one of a conditional branch, so a
-// loop that is tested at its top is rotated. Chains keep the order of the flow graph, with the cold ones last in their
-// funclet.
+// Puts the blocks in their final order (block_order.h), one funclet after another, and then trades size for speed where
+// that order leaves a hot jump or a loop's top.
+#include "backend/codegen/block_order.h"
 #include "backend/codegen/stages.h"
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <algorithm>
 #include <numeric>
 
 namespace aotc::mir {
@@ -59,83 +59,58 @@ std::vector<bool> skip_empty_blocks(MachineFunction& function) {
     return skipped;
 }
 
-class Layout {
-public:
-    explicit Layout(MachineFunction& function)
-        : function_(function), skipped_(skip_empty_blocks(function)), links_(function.blocks.size()) {
-        for (BlockId id = 0; id < links_.size(); ++id) links_[id].other_end = id;
+// In the order of the flow graph, where a block on an edge goes with its predecessor.
+uint32_t original_place(const MachineFunction& function, BlockId id) {
+    const auto& predecessors = function.blocks[id].predecessors;
+    return id < function.ir_block_count || predecessors.empty() ? id : predecessors[0];
+}
+
+// A block on an edge is in the outer of the loops at the edge's ends.
+uint32_t loop_of(const MachineFunction& function, BlockId id) {
+    const MachineBlock& block = function.blocks[id];
+    if (id < function.ir_block_count || block.predecessors.empty() || block.successors.empty()) return block.loop;
+    const uint32_t from = function.blocks[block.predecessors[0]].loop;
+    const uint32_t to = function.blocks[block.successors[0].to].loop;
+    if (from == kNone || to == kNone) return kNone;
+    return function.loops[from].depth < function.loops[to].depth ? from : to;
+}
+
+// `blocks` are those of the body or of one funclet, in their original order. `nodes` has each one's place among them.
+OrderGraph graph_of(const MachineFunction& function, llvm::ArrayRef<BlockId> blocks, llvm::ArrayRef<BlockId> nodes) {
+    OrderGraph graph;
+    graph.nodes.reserve(blocks.size());
+    for (const MachineLoop& loop : function.loops) graph.loop_parents.push_back(loop.parent);
+    for (const BlockId id : blocks) {
+        const MachineBlock& block = function.blocks[id];
+        const Opcode last = block.instrs.back().opcode;
+        OrderGraph::Node node{block.weight, {}, last != Opcode::Switch, loop_of(function, id)};
+        if (last != Opcode::LeaveCatch)
+            for (const Successor edge : ordinary_successors(block))
+                node.successors.push_back({nodes[edge.to], edge.probability});
+        graph.nodes.push_back(std::move(node));
     }
+    return graph;
+}
 
-    void run() {
-        for (const Candidate& edge : candidates()) join(edge.from, edge.to);
+void choose_order(MachineFunction& function) {
+    const std::vector<bool> skipped = skip_empty_blocks(function);
+    const auto funclet = [&](BlockId id) { return function.region_of(function.blocks[id]).funclet; };
+    std::vector<BlockId> original;
+    for (BlockId id = 0; id < skipped.size(); ++id)
+        if (!skipped[id]) original.push_back(id);
+    std::ranges::sort(original, {}, [&](BlockId id) {
+        return std::tuple(funclet(id), !function.blocks[id].is_entry(), original_place(function, id), id);
+    });
 
-        llvm::SmallVector<std::tuple<Region, bool, bool, uint32_t, BlockId>, 16> chains;
-        for (BlockId head = 0; head < links_.size(); ++head) {
-            if (skipped_[head] || links_[head].has_previous) continue;
-            const MachineBlock& block = function_.blocks[head];
-            uint32_t earliest = kNone;
-            for (BlockId id = head; id != kNone; id = links_[id].next) earliest = std::min(earliest, place(id));
-            chains.emplace_back(function_.region_of(block).funclet, !block.is_entry(), block.weight.is_cold(), earliest,
-                                head);
-        }
-        llvm::sort(chains);
-        for (const auto& chain : chains)
-            for (BlockId id = std::get<4>(chain); id != kNone; id = links_[id].next) function_.layout.push_back(id);
+    std::vector<BlockId> nodes(function.blocks.size());
+    for (llvm::ArrayRef<BlockId> rest = original; !rest.empty();) {
+        const auto blocks = rest.take_while([&](BlockId id) { return funclet(id) == funclet(rest[0]); });
+        rest = rest.drop_front(blocks.size());
+        for (const auto [node, id] : llvm::enumerate(blocks)) nodes[id] = node;
+        for (const BlockId node : order_blocks(graph_of(function, blocks, nodes)))
+            function.layout.push_back(blocks[node]);
     }
-
-private:
-    struct Link {
-        BlockId next = kNone;
-        bool has_previous = false;
-        BlockId other_end = kNone; // of its chain, if it is the first or the last
-    };
-    struct Candidate {
-        uint32_t rank;
-        BlockId from;
-        BlockId to;
-    };
-
-    // In the order of the flow graph, where a block on an edge goes with its predecessor.
-    [[nodiscard]] uint32_t place(BlockId id) const {
-        const auto& predecessors = function_.blocks[id].predecessors;
-        return id < function_.ir_block_count || predecessors.empty() ? id : predecessors[0];
-    }
-
-    [[nodiscard]] llvm::SmallVector<Candidate, 32> candidates() const {
-        constexpr double kSavedJump = 1.5;
-
-        llvm::SmallVector<Candidate, 32> edges;
-        for (const auto [from, block] : llvm::enumerate(function_.blocks)) {
-            const Opcode last = block.instrs.back().opcode;
-            if (skipped_[from] || last == Opcode::Switch || last == Opcode::LeaveCatch) continue;
-            for (const Successor edge : ordinary_successors(block)) {
-                if (block.weight.is_cold() != function_.blocks[edge.to].weight.is_cold()) continue;
-                // A conditional branch back is already the best end of a loop.
-                if (last == Opcode::Branch && edge.to <= place(from)) continue;
-                const Weight gain = block.weight * (last == Opcode::Branch ? edge.probability : kSavedJump);
-                edges.push_back({gain.rank(), BlockId(from), edge.to});
-            }
-        }
-        llvm::sort(edges, [](const Candidate& a, const Candidate& b) {
-            return std::tie(b.rank, a.from, a.to) < std::tie(a.rank, b.from, b.to);
-        });
-        return edges;
-    }
-
-    void join(BlockId from, BlockId to) {
-        if (links_[from].next != kNone || links_[to].has_previous || links_[from].other_end == to) return;
-        const BlockId head = links_[from].other_end;
-        const BlockId tail = links_[to].other_end;
-        links_[from].next = to;
-        links_[to].has_previous = true;
-        links_[head].other_end = tail;
-        links_[tail].other_end = head;
-    }
-
-    MachineFunction& function_;
-    std::vector<bool> skipped_;
-    std::vector<Link> links_;
-};
+}
 
 // Puts a copy of a short block in place of a jump to it. A copy of a Switch also gives the branch predictor an indirect
 // jump of its own.
@@ -194,7 +169,7 @@ void align_loop_tops(MachineFunction& function) {
 } // namespace
 
 void lay_out_blocks(MachineFunction& function, bool for_speed) {
-    Layout(function).run();
+    choose_order(function);
     if (!for_speed) return;
     copy_tails(function);
     if (!function.loops.empty()) align_loop_tops(function);

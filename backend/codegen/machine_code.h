@@ -62,6 +62,11 @@ struct EhClause {
     const TypeDesc* caught = nullptr;
 };
 
+struct ProfiledCall {
+    const MethodDesc* callee;
+    double rate; // how often training made it; only its ratio to others counts
+};
+
 struct MachineCode {
     const MethodDesc* method = nullptr;
     std::vector<uint8_t> bytes; // the parts in order, then the method's constants and jump tables
@@ -71,7 +76,8 @@ struct MachineCode {
     std::vector<EhClause> clauses; // exactly the runtime's table, separators included
     std::vector<uint8_t> gc_info;
     bool called_from_native = false;
-    double heat = 0; // its share of all that training executed; hotter code is placed earlier
+    double heat = 0; // its share of all that training executed
+    std::vector<ProfiledCall> calls;
 };
 
 } // namespace aotc

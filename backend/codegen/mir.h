@@ -163,7 +163,7 @@ struct MachineBlock {
     llvm::SmallVector<Phi, 0> phis;
     llvm::SmallVector<Successor, 2> successors;
     llvm::SmallVector<BlockId, 2> predecessors;
-    Weight weight;
+    Weight weight; // the significance of one instruction here
     Region region = Region::None;
     uint32_t loop = kNone;     // the innermost
     uint32_t roots_in = kNone; // into MachineFunction::root_sets

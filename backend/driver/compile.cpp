@@ -18,6 +18,15 @@ std::vector<MethodRecord> take_records(MethodJobs& jobs, const Program& program)
     return records;
 }
 
+std::vector<InlineRecord> inline_records(MethodJobs& jobs) {
+    std::vector<InlineRecord> records;
+    for (const MethodJob& job : jobs)
+        for (const auto& [call, decision] : job.inlining)
+            records.push_back(
+                {job.method->full_name(), decision.caller->full_name(), decision.callee->full_name(), decision});
+    return records;
+}
+
 } // namespace
 
 void StageClock::begin(std::string name, size_t total) {
@@ -76,6 +85,7 @@ CompileResult compile(const CompileRequest& request) {
     }
     result.stages = clock.finish();
     if (request.detail != Detail::Totals) result.methods = take_records(compilation.jobs, program);
+    result.inlining = inline_records(compilation.jobs);
     return result;
 }
 

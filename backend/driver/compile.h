@@ -27,6 +27,7 @@ struct CompileRequest {
     unsigned threads = 0;             // 0: all cores
     std::string object_path;          // empty: the code is made and dropped
     Detail detail = Detail::Totals;
+    bool explains_inlining = false;
 
     // Both are called from one thread at a time. `total` is 0 while it is not known.
     std::function<void(std::string_view stage, size_t done, size_t total)> on_progress;
@@ -46,7 +47,8 @@ struct CompileResult {
     size_t code_bytes = 0;
     // For each profile's path, how much of the work that it counted lies in code that the program still has.
     std::vector<std::pair<std::string, double>> matched_shares;
-    std::vector<MethodRecord> methods; // by name, if the request asks for them
+    std::vector<MethodRecord> methods;  // by name, if the request asks for them
+    std::vector<InlineRecord> inlining; // likewise, also of methods that were then inlined everywhere
 };
 
 // Throws InputError, whose message may list several errors, or CompilerBug.

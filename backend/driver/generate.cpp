@@ -4,6 +4,7 @@
 #include "backend/driver/stages.h"
 #include "frontend/runtime/symbol.h"
 #include "frontend/types/method_desc.h"
+#include "opt/analysis/weights.h"
 #include "opt/program/program.h"
 
 #include <llvm/Support/raw_ostream.h>
@@ -31,10 +32,22 @@ void complete_record(MethodJob& job, const MachineCode& code) {
     record.code_hash = hash_of(code);
 }
 
+std::vector<ProfiledCall> profiled_calls(const Function& function) {
+    std::vector<ProfiledCall> calls;
+    if (function.profiled_calls.value_or(0) == 0) return calls;
+    const BlockWeights weights = block_weights(function);
+    for (const Block block : function.reverse_post_order())
+        for (const Value value : function[block].insts)
+            if (function[value].op == Op::Call && !weights[block].is_cold())
+                calls.push_back({function[value].method(), weights[block].per_call() * *function.profiled_calls});
+    return calls;
+}
+
 MachineCode generate(MethodJob& job, const Pipeline& pipeline, const Program& program, const SiteProfiles& sites) {
     const std::unique_ptr<Function> function = std::move(job.optimized.ir);
     pipeline.lower(*function, program, sites, job.effort);
 
+    std::vector<ProfiledCall> calls = profiled_calls(*function);
     const bool is_dumped = pipeline.is_dumped(job.method);
     std::string assembly;
     llvm::raw_string_ostream out(assembly);
@@ -44,6 +57,7 @@ MachineCode generate(MethodJob& job, const Pipeline& pipeline, const Program& pr
     });
     if (is_dumped) pipeline.dump(job.method, "code generation", assembly);
     code.heat = job.heat;
+    code.calls = std::move(calls);
     return code;
 }
 

@@ -34,7 +34,8 @@ struct MethodJob {
     // Inlinable methods are optimized level by level, and see each other's optimized IR only from a higher level.
     uint32_t level = kNoLevel;
 
-    MethodRecord record; // its names and code are filled in only for a request that wants them
+    InlineDecisions inlining; // only for a request that wants them
+    MethodRecord record;      // its names and code are filled in only for a request that wants them
 };
 
 // In the order in which discovery reached them, which is the same in every run.

@@ -31,4 +31,11 @@ struct MethodRecord {
     std::string assembly;
 };
 
+struct InlineRecord {
+    std::string method; // being compiled
+    std::string caller;
+    std::string callee;
+    InlineDecision decision; // its methods are gone once the build has ended
+};
+
 } // namespace aotc

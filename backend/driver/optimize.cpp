@@ -31,7 +31,8 @@ public:
 
     Reachable run() {
         for (MethodJob& job : jobs_)
-            job.is_inlinable = job.effort != Effort::None && is_inline_candidate(job.method, job.imported.summary);
+            job.is_inlinable = job.effort != Effort::None &&
+                               !inline_obstacle(job.method, job.imported.summary, compilation_.pipeline.options);
         for (const Level& level : inlinable_levels())
             compilation_.workers.for_each(level.size(), [&](size_t index) { optimize(*level[index]); });
         for (MethodJob& job : jobs_) {
@@ -124,7 +125,8 @@ private:
             job.is_inlinable ? job.imported.ir->clone() : std::move(*std::exchange(job.imported.ir, {}));
         const Pipeline& pipeline = compilation_.pipeline;
         pipeline.optimize(function, {pipeline.options, discovered_, hierarchy_, compilation_.profiling.sites(), callee,
-                                     job.effort, job.imported.summary.size, job.call_rate});
+                                     job.effort, job.imported.summary.size, job.call_rate,
+                                     compilation_.request.explains_inlining ? &job.inlining : nullptr});
         run_step(job.method, "summary", [&] { job.optimized = keep_version(function); });
     }
 

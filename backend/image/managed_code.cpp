@@ -1,5 +1,6 @@
 #include "backend/image/managed_code.h"
 
+#include "backend/image/method_order.h"
 #include "backend/image/native_format.h"
 
 #include <llvm/Support/MathExtras.h>
@@ -74,8 +75,14 @@ void keep_method(ImageBuilder& image, const MethodDesc* method) {
 }
 
 void place_methods(ImageBuilder& image) {
-    std::ranges::sort(image.methods, {}, [](const auto& kept) { return std::pair(-kept.code->heat, kept.start); });
-    for (const ImageBuilder::KeptMethod& kept : image.methods) place_method(image, *kept.code);
+    std::ranges::sort(image.methods, {}, &ImageBuilder::KeptMethod::start);
+    std::vector<const MachineCode*> codes;
+    for (const ImageBuilder::KeptMethod& kept : image.methods) codes.push_back(kept.code);
+    const std::vector<const MachineCode*> order = order_methods(codes);
+    std::ranges::transform(order, image.methods.begin(), [&](const MachineCode* code) {
+        return ImageBuilder::KeptMethod{code, image.address(SymbolKind::Method, code->method)};
+    });
+    for (const MachineCode* code : order) place_method(image, *code);
 }
 
 void define_unboxing_stub(ImageBuilder& image, const Symbol* stub) {

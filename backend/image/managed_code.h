@@ -8,7 +8,7 @@ namespace aotc {
 
 // Keeps the method, and wants all that it refers to. It is placed later, when the order of all methods is known.
 void keep_method(ImageBuilder& image, const MethodDesc* method);
-// Hottest first. Methods of equal heat stay in the order of keeping, which has callees near each other.
+// In the order of method_order.h. The order of keeping, which breaks its ties, has callees near each other.
 void place_methods(ImageBuilder& image);
 
 void define_unboxing_stub(ImageBuilder& image, const Symbol* stub);

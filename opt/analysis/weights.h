@@ -33,6 +33,17 @@ private:
     double per_call_ = 0;
 };
 
+// How many there are in the code, of instructions or uses, however often they run.
+enum class Count : uint32_t {};
+
+// The one scale between the two: for size, each occurrence counts as if it ran once for each call.
+constexpr Weight kWeightOfOccurrence{1};
+
+// What `count` things in a block of the given weight amount to. Speed ranks by how frequent, and size by how many.
+constexpr Weight significance(Goal goal, Weight frequency, Count count = Count(1)) {
+    return (goal == Goal::Speed ? frequency : kWeightOfOccurrence) * index_of(count);
+}
+
 using BlockWeights = SideTable<Block, Weight>;
 
 BlockWeights block_weights(const Function& function);

@@ -104,6 +104,9 @@ private:
     uint32_t size_ = 0;
 };
 
+// What the choices between faster and smaller code go by.
+enum class Goal : uint8_t { Speed, Size };
+
 class Function {
 public:
     // The function starts with an empty entry block. Both arguments are null only in tests.
@@ -117,6 +120,7 @@ public:
     llvm::SmallVector<Type, 8> parameters;
     llvm::SmallVector<Type, 8> results;
     bool called_from_native = false;
+    Goal goal = Goal::Speed;
     // How often training called it, for each IL instruction that training executed in all; absent if no profile knows
     // the method. Times a block's weight, it compares across methods. Absolute counts must never matter.
     std::optional<double> profiled_calls;

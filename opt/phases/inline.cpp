@@ -21,15 +21,12 @@ namespace aotc {
 namespace {
 
 // Sizes and benefits are in estimated bytes of code.
-constexpr uint32_t kLargestCandidate = 1200;
-constexpr uint32_t kLargestAggressiveCandidate = 12000;
 constexpr uint32_t kLargestCaller = 24000; // even with AggressiveInlining
 constexpr int32_t kFreeGrowth = 6;         // a call costs its caller this much in spills and moves
 constexpr int32_t kColdAggressiveGrowth = 30;
 constexpr double kCallBenefit = 40;
 constexpr double kValueBenefit = 4; // of each argument and result
 constexpr double kRareCodeCost = 0.4;
-constexpr unsigned kMostNesting = 24;
 
 // A call that training made this often, for each instruction that it executed, is as important as one on the main path
 // of a warm method without a profile.
@@ -50,12 +47,13 @@ constexpr Policy kPolicies[] = {
     /* Full */ {1, 12, 4, 4000},
 };
 
-struct Site {
+using enum InlineReason;
+
+struct Site : InlineDecision {
     Value call;
-    const Function* callee;
-    int32_t growth;
-    double merit;      // benefit for each byte
-    bool is_mandatory; // whatever the threshold and the budget
+    const Function* body;
+
+    [[nodiscard]] bool is_mandatory() const { return reason < Profitable; } // whatever the threshold and the budget
 };
 
 bool fits(Type given, Type wanted) {
@@ -74,74 +72,93 @@ public:
             for (const Value value : function_[Block(index)].insts) {
                 size += estimated_size(function_, value);
                 if (function_[value].op != Op::Call) continue;
-                if (const std::optional<Site> site = judge(value)) sites.push_back(*site);
+                const Site site = judge(value);
+                is_inlined(site.reason) ? sites.push_back(site) : report(site);
             }
         }
-        std::ranges::sort(sites, {},
-                          [](const Site& site) { return std::tuple(!site.is_mandatory, -site.merit, site.call); });
+        std::ranges::sort(sites, {}, [](const Site& site) {
+            return std::tuple(!site.is_mandatory(), ~Weight(site.merit).rank(), site.call);
+        });
 
         // What is mandatory counts as the caller's own code.
         int64_t budget = int64_t(surroundings_.imported_size) * policy_.budget_factor + policy_.budget_extra;
-        llvm::SmallVector<Site, 8> chosen;
-        for (const Site& site : sites) {
-            if (site.growth > kFreeGrowth && size + site.growth > (site.is_mandatory ? kLargestCaller : budget))
-                continue;
-            if (site.is_mandatory) budget += std::max(site.growth, 0);
-            size += site.growth;
-            chosen.push_back(site);
+        for (Site& site : sites) {
+            if (site.reason != NoGrowth && size + site.growth > (site.is_mandatory() ? kLargestCaller : budget))
+                site.reason = OverBudget;
+            if (site.is_mandatory()) budget += std::max(site.growth, 0);
+            if (is_inlined(site.reason)) size += site.growth;
+            report(site);
         }
-        return chosen;
+        llvm::erase_if(sites, [](const Site& site) { return !is_inlined(site.reason); });
+        return sites;
     }
 
 private:
-    std::optional<Site> judge(Value call) {
-        const Callee callee = surroundings_.callee(function_[call].method());
-        if (!callee.body || !is_possible(call, callee)) return std::nullopt;
+    Site judge(Value call) {
+        const Inst& inst = function_[call];
+        const Callee callee = surroundings_.callee(inst.method());
+        Site site{{inst.method(), function_.frames[inst.frame].method, inst.il_offset}, call, callee.body};
+        if (const std::optional<InlineReason> obstacle = obstacle_at(call, callee)) {
+            site.reason = *obstacle;
+            return site;
+        }
 
         const Summary& summary = callee.summary;
         const uint32_t gain = argument_gain(call, summary);
         // Some of the gain is code that goes, and some is only speed.
-        const auto growth =
+        site.growth =
             int32_t(summary.size - std::min(gain, summary.size) / 2) - int32_t(estimated_size(function_, call));
-        Site site{call, callee.body, growth, 0, true};
-        if (growth <= kFreeGrowth) return site;
-
-        const Weight weight = weight_of(function_[call].block);
-        if (callee.body->method->is_aggressive_inlining()) {
-            const bool is_cold = Weight(importance(weight)).is_cold() || surroundings_.effort == Effort::Small;
-            if (!is_cold || growth <= kColdAggressiveGrowth) return site;
+        const auto values = double(callee.body->parameters.size() + callee.body->results.size());
+        site.benefit = kCallBenefit + kValueBenefit * values + gain;
+        if (site.growth <= kFreeGrowth) {
+            site.reason = NoGrowth;
+            return site;
         }
-        const double values = double(callee.body->parameters.size() + callee.body->results.size());
-        const double benefit = (kCallBenefit + kValueBenefit * values + gain) * importance(weight);
-        const double cost = std::max(growth - summary.rare_size * (1 - kRareCodeCost), growth * kRareCodeCost);
-        site.merit = benefit / cost;
-        site.is_mandatory = false;
-        return site.merit >= surroundings_.options.inline_threshold ? std::optional(site) : std::nullopt;
+
+        const Weight weight = importance(significance(function_.goal, weight_of(inst.block)));
+        const double cost =
+            std::max(site.growth - summary.rare_size * (1 - kRareCodeCost), site.growth * kRareCodeCost);
+        const Weight merit = weight * (site.benefit / cost);
+        site.merit = merit.per_call();
+        const bool is_cold = weight.is_cold() || surroundings_.effort == Effort::Small;
+        if (inst.method()->is_aggressive_inlining() && (!is_cold || site.growth <= kColdAggressiveGrowth))
+            site.reason = Aggressive;
+        else
+            site.reason = Weight(surroundings_.options.inline_threshold).exceeds(merit) ? Unprofitable : Profitable;
+        return site;
+    }
+
+    void report(Site site) {
+        if (!surroundings_.decisions) return;
+        site.frequency = weight_of(function_[site.call].block).per_call();
+        surroundings_.decisions->insert_or_assign(index_of(site.call), InlineDecision(site));
     }
 
     // The profile can only add to it, since real runs may do what training did not.
-    double importance(Weight weight) const {
+    Weight importance(Weight weight) const {
         const double local = policy_.importance * std::min(weight.per_call(), policy_.heaviest_weight);
-        if (surroundings_.effort < Effort::Normal) return local;
+        if (surroundings_.effort < Effort::Normal) return Weight(local);
         const double measured = weight.per_call() * surroundings_.call_rate / kOrdinaryCallRate;
-        return std::max(local, std::min(measured, kMostImportance));
+        return Weight(std::max(local, std::min(measured, kMostImportance)));
     }
 
-    bool is_possible(Value call, const Callee& callee) const {
+    std::optional<InlineReason> obstacle_at(Value call, const Callee& callee) const {
         const Inst& inst = function_[call];
-        const Function& body = *callee.body;
-        if (!callee.summary.returns || callee.summary.needs_own_frame) return false;
-        if (callee.summary.has_try && is_in_filter(function_[inst.block].region)) return false;
+        if (const auto obstacle = inline_obstacle(inst.method(), callee.summary, surroundings_.options))
+            return obstacle;
+        if (!callee.body) return Forbidden;
+        if (callee.summary.has_try && is_in_filter(function_[inst.block].region)) return TryInFilter;
 
         // A function pointer may have been called with another signature than its method's.
+        const Function& body = *callee.body;
         const auto argument_fits = [&](Value argument, Type type) { return fits(function_[argument].type, type); };
-        if (!std::ranges::equal(function_.operands(call), body.parameters, argument_fits)) return false;
-        if (inst.type != Type::Void && (body.results.empty() || !fits(body.results[0], inst.type))) return false;
+        if (!std::ranges::equal(function_.operands(call), body.parameters, argument_fits) ||
+            (inst.type != Type::Void && (body.results.empty() || !fits(body.results[0], inst.type))))
+            return OtherSignature;
 
-        unsigned nesting = 0;
         for (uint32_t frame = inst.frame;; frame = function_.frames[frame].caller) {
-            if (function_.frames[frame].method == body.method || ++nesting > kMostNesting) return false;
-            if (frame == 0) return true;
+            if (function_.frames[frame].method == body.method) return Recursive;
+            if (frame == 0) return std::nullopt;
         }
     }
 
@@ -179,10 +196,13 @@ private:
 
 } // namespace
 
-bool is_inline_candidate(const MethodDesc* method, const Summary& summary) {
-    if (method->is_no_inlining() || method->is_no_optimization() || method->is_static_constructor()) return false;
-    return summary.returns && !summary.needs_own_frame &&
-           summary.size <= (method->is_aggressive_inlining() ? kLargestAggressiveCandidate : kLargestCandidate);
+std::optional<InlineReason> inline_obstacle(const MethodDesc* method, const Summary& summary,
+                                            const CodeOptions& options) {
+    if (method->is_no_inlining() || method->is_no_optimization() || method->is_static_constructor()) return Forbidden;
+    if (!summary.returns) return NeverReturns;
+    if (summary.needs_own_frame) return NeedsOwnFrame;
+    if (!method->is_aggressive_inlining() && summary.il_size > options.inline_il_limit) return TooMuchIl;
+    return std::nullopt;
 }
 
 bool inline_calls(Function& function, const Surroundings& surroundings) {
@@ -192,7 +212,7 @@ bool inline_calls(Function& function, const Surroundings& surroundings) {
     SideTable<Value, const Function*> callees(function.value_limit());
     llvm::SmallVector<bool, 64> has_site(function.block_limit());
     for (const Site& site : sites) {
-        callees[site.call] = site.callee;
+        callees[site.call] = site.body;
         has_site[index_of(function[site.call].block)] = true;
     }
     for (uint32_t index = 1; index < has_site.size(); ++index) {

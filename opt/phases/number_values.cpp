@@ -4,6 +4,7 @@
 #include "opt/phases/phases.h"
 
 #include "opt/analysis/aliasing.h"
+#include "opt/analysis/weights.h"
 #include "opt/ir/fold.h"
 #include "opt/phases/memory_contents.h"
 #include "opt/phases/tidy.h"
@@ -19,6 +20,7 @@ namespace {
 
 constexpr unsigned kMostRivals = 24; // equal instructions tried for one that dominates
 constexpr size_t kMostUnreadStores = 16;
+constexpr double kLeastShare = 0.01;
 
 // Whether running the instruction a second time, on the same operands, would tell and do nothing new.
 bool is_repeatable(const Inst& inst) {
@@ -147,11 +149,25 @@ private:
     // The instruction itself if it must stay.
     Value substitute_for(Value value) {
         const Inst& inst = function_[value];
-        if (is_repeatable(inst)) return table_.intern(value);
+        if (is_repeatable(inst)) {
+            const Value earlier = table_.intern(value);
+            return repays_sharing(earlier, value) ? earlier : value;
+        }
         if (inst.has(effect::Orders)) return value;
         if (inst.op == Op::Store) return memory_.changes_nothing(value) ? Value::None : value;
         const Value held = inst.op == Op::Load ? memory_.find(value, builder_) : Value::None;
         return held == Value::None ? value : held;
+    }
+
+    // A step of an address is free where its one user folds it in. Sharing it with a far less significant block would
+    // give it an instruction and a register in the block that matters.
+    bool repays_sharing(Value earlier, Value later) {
+        const Inst& inst = function_[later];
+        const Block first = function_[earlier].block;
+        if (first == inst.block || inst.op != Op::Add || inst.type != Type::ByRef) return true;
+        if (!weights_) weights_ = block_weights(function_);
+        const Weight saved = significance(function_.goal, (*weights_)[inst.block]);
+        return !(significance(function_.goal, (*weights_)[first]) * kLeastShare).exceeds(saved);
     }
 
     void remove_overwritten_stores(Value value) {
@@ -182,6 +198,7 @@ private:
     ValueTable table_;
     MemoryContents memory_;
     Builder builder_;
+    std::optional<BlockWeights> weights_;
     llvm::SmallVector<Value, 64> old_insts_;
     llvm::SmallVector<std::pair<Value, Extent>, kMostUnreadStores> unread_stores_;
     bool changed_ = false;

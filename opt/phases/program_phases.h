@@ -1,9 +1,12 @@
 // The phases that look beyond one function, and what they may know. They keep the promises of phases.h.
 #pragma once
 
+#include "opt/phases/inline_decision.h"
+
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <cstdint>
+#include <optional>
 
 namespace aotc {
 
@@ -34,6 +37,7 @@ struct Surroundings {
     Effort effort;
     uint32_t imported_size; // the method's own, which growth is measured against
     double call_rate;       // its calls in training, for each instruction that the program executed; else 0
+    InlineDecisions* decisions = nullptr; // if they are to be reported
 };
 
 // Makes virtual calls direct, and decides casts, from the types that the program constructs.
@@ -43,8 +47,9 @@ bool guard_calls(Function& function, const Surroundings& surroundings);
 // Ends the block at each call that never returns, and makes the way there unlikely.
 bool cut_dead_ends(Function& function, const Surroundings& surroundings);
 bool inline_calls(Function& function, const Surroundings& surroundings);
-// Whether any call of the method, which has this imported body, may be inlined.
-bool is_inline_candidate(const MethodDesc* method, const Summary& summary);
+// Why no call of the method, which has this body, can be inlined.
+std::optional<InlineReason> inline_obstacle(const MethodDesc* method, const Summary& summary,
+                                            const CodeOptions& options);
 
 // Turns every Abstract op into plain ones.
 bool lower(Function& function, const Program& program, const SiteProfiles& sites);

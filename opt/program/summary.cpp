@@ -1,5 +1,6 @@
 #include "opt/program/summary.h"
 
+#include "frontend/il/body.h"
 #include "opt/analysis/weights.h"
 
 #include <algorithm>
@@ -64,6 +65,7 @@ class Summarizer {
 public:
     explicit Summarizer(const Function& function) : function_(function), origin_(function.value_limit(), kNoParameter) {
         summary_.parameters.resize(function.parameters.size());
+        summary_.il_size = function.method ? il::code_size(function.method) : 0;
         summary_.needs_own_frame = function.called_from_native;
         escapes_.resize(function.parameters.size());
     }

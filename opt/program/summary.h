@@ -14,6 +14,7 @@ struct Summary {
         uint16_t stack_slot = 0;
     };
 
+    uint32_t il_size = 0;
     uint32_t size = 0;
     uint32_t rare_size = 0; // the part of `size` that only unlikely paths reach
     bool returns = false;

@@ -1,10 +1,12 @@
 // Runs the files of testsuite/ir, whose form docs/ir.md describes.
+#include "backend/codegen/codegen.h"
 #include "frontend/runtime/object_layout.h"
 #include "frontend/runtime/runtime.h"
 #include "opt/analysis/loops.h"
 #include "opt/ir/parser.h"
 #include "opt/ir/printer.h"
 #include "opt/ir/verifier.h"
+#include "opt/options.h"
 #include "opt/phases/phases.h"
 #include "testsuite/unit/interpreter.h"
 #include "testsuite/unit/pack.h"
@@ -151,6 +153,20 @@ void run_phases(StringRef names, Function& function) {
     }
 }
 
+// The code that the function comes to, after each edge's probability has been moved `steps` floats up or down.
+std::vector<uint8_t> code_after_nudge(const Function& original, StringRef phases, int steps) {
+    Function function = original.clone();
+    for (const Block block : function.reverse_post_order())
+        for (Edge& edge : function[block].successors)
+            if (edge.probability > 0 && edge.probability < 1)
+                edge.probability = std::bit_cast<float>(std::bit_cast<int32_t>(edge.probability) + (steps = -steps));
+    run_phases(phases, function);
+    for (const Block block : function.reverse_post_order())
+        if (llvm::any_of(function[block].insts, [&](Value value) { return function[value].has(effect::Abstract); }))
+            return {}; // lowering needs a whole program
+    return generate_code(function, runtime().target, {}, nullptr).bytes;
+}
+
 void check_file(const std::string& path) {
     const auto file = llvm::MemoryBuffer::getFile(path);
     REQUIRE(bool(file));
@@ -162,6 +178,10 @@ void check_file(const std::string& path) {
         for (const auto& comment : original.comments)
             if (StringRef text = comment.text; text.consume_front("phases:")) phases = text;
         verify(original.function);
+        // The least change that a float can have is over 1e-8 of it.
+        const std::vector<uint8_t> code = code_after_nudge(original.function, phases, 0);
+        CHECK(code_after_nudge(original.function, phases, 1) == code);
+        CHECK(code_after_nudge(original.function, phases, -1) == code);
         run_phases(phases, copy.function);
         INFO(to_string(copy.function));
         for (const auto& comment : original.comments) {

@@ -106,6 +106,7 @@ void OptionReader::optimizer_options(CodeOptions& code, unsigned& threads) {
     option("--repeat", "auto|N", "Rounds of the repeatable phases (default auto)", [&code](Text value) {
         code.rounds = value == "auto" ? std::nullopt : std::optional(parse_count(value, 1, kMaxRounds, "auto or "));
     });
+    option("--repeat-phase", "NAME", "Repeat only this phase (repeatable)", code.repeated_phases);
     option("--limit", "NAME=N", "Bail out of a method past N instructions, work or spills (repeatable)",
            [&code](Text value) { read_limit(value, code.limits); });
     option("-j", "N", "Threads (default: one for each core)",
@@ -117,6 +118,8 @@ void OptionReader::diagnostic_options(CodeOptions& code) {
     flag("--verify", "Check the IR after every phase, the allocation and the GC maps", code.verify);
     option("--dump", "PATTERN", "Print the IR after each phase, then assembly, of matching methods",
            [&code](Text value) { code.dump_pattern = parse_glob(value); });
+    option("--dump-html", "FOLDER", "Write the dump there instead, as a page for each method", code.dump_folder)
+        ->needs("--dump");
     option("--stress", "MODE[:SEED]", "repeat, inline, registers, layout, bailout or gc (repeatable)",
            [&code](Text value) { read_stress(value, code.stress); });
     option("--repeat-compilation", "N[:PATTERN]", "Compile each method, or those that match, N more times in vain",

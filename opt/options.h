@@ -31,11 +31,13 @@ struct Limits {
 
 struct CodeOptions {
     OptLevel level = OptLevel::Speed;
-    double inline_threshold = 1;     // how much benefit a byte of growth must bring
-    uint32_t inline_il_limit = 1000; // bytes, for a callee that is not marked for aggressive inlining
-    std::optional<uint32_t> rounds;  // of the repeatable phases; absent: as many as pay
+    double inline_threshold = 1;              // how much benefit a byte of growth must bring
+    uint32_t inline_il_limit = 1000;          // bytes, for a callee that is not marked for aggressive inlining
+    std::optional<uint32_t> rounds;           // of the repeatable phases; absent: as many as pay
+    std::vector<std::string> repeated_phases; // empty: the default set
     bool verify = false;
     std::string dump_pattern; // a glob over full method names
+    std::string dump_folder;  // for a page for each method, in place of text
     std::vector<std::string> disabled_phases;
     // For bisection: only methods whose stable hash ends in these binary digits are optimized.
     std::string optimize_only;

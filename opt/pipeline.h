@@ -1,15 +1,15 @@
-// The order of the phases. A method passes through three stretches of it, with whole-program work between them. Each
-// stretch supplies the dumps and the verification that the options ask for, and names the phase in a CompilerBug.
+// A method passes through three stretches of phases, with whole-program work between them. phase_table.h lists the
+// phases, phase_runner.h runs them, and rounds.h repeats them.
 #pragma once
 
+#include "opt/attempt.h"
+#include "opt/dump/dump.h"
 #include "opt/options.h"
 #include "opt/phases/program_phases.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
-#include <llvm/Support/GlobPattern.h>
+#include <llvm/ADT/SmallBitVector.h>
 
-#include <mutex>
-#include <optional>
 #include <string_view>
 
 namespace aotc {
@@ -21,20 +21,24 @@ public:
     explicit Pipeline(const CodeOptions& options);
 
     const CodeOptions& options;
+    mutable Dump dump;
 
     // Just after import: brings the function to SSA form, and drops the dead code that would make the program larger.
     void clean_up(Function& function) const;
-    void optimize(Function& function, const Surroundings& surroundings) const;
+    void optimize(Function& function, const Surroundings& surroundings, Attempt& attempt) const;
     // Leaves no Abstract op.
-    void lower(Function& function, const Program& program, const SiteProfiles& sites, Effort effort) const;
+    void lower(Function& function, const Program& program, const SiteProfiles& sites, Effort effort,
+               Attempt& attempt) const;
 
     [[nodiscard]] bool is_optimized(const MethodDesc* method) const;
-    [[nodiscard]] bool is_dumped(const MethodDesc* method) const;
-    void dump(const MethodDesc* method, std::string_view step, std::string_view text) const;
+    // `phase` is an index into the phase table.
+    [[nodiscard]] bool is_enabled(size_t phase, bool is_repeat) const {
+        return !disabled_[phase] && (!is_repeat || repeated_[phase]);
+    }
 
 private:
-    std::optional<llvm::GlobPattern> dump_pattern_;
-    mutable std::mutex dump_mutex_;
+    llvm::SmallBitVector disabled_;
+    llvm::SmallBitVector repeated_;
 };
 
 // Runs one step of a method's compilation, and adds both names to any CompilerBug that comes out of it.

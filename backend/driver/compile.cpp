@@ -70,6 +70,7 @@ CompileResult compile(const CompileRequest& request) {
     assign_effort(compilation, discovered);
     const Program program(runtime, optimize_program(compilation, discovered));
     const std::vector<MachineCode> code = generate_program(compilation, program);
+    pipeline.dump.write();
 
     CompileResult result{.methods_imported = discovered.methods.size(),
                          .methods_compiled = code.size(),

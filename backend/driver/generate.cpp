@@ -45,17 +45,17 @@ std::vector<ProfiledCall> profiled_calls(const Function& function) {
 
 MachineCode generate(MethodJob& job, const Pipeline& pipeline, const Program& program, const SiteProfiles& sites) {
     const std::unique_ptr<Function> function = std::move(job.optimized.ir);
-    pipeline.lower(*function, program, sites, job.effort);
+    pipeline.lower(*function, program, sites, job.effort, job.attempt);
 
     std::vector<ProfiledCall> calls = profiled_calls(*function);
-    const bool is_dumped = pipeline.is_dumped(job.method);
+    const bool is_dumped = pipeline.dump.wants(job.method);
     std::string assembly;
     llvm::raw_string_ostream out(assembly);
     MachineCode code;
     run_step(job.method, "code generation", [&] {
         code = generate_code(*function, program.runtime.target, pipeline.options, is_dumped ? &out : nullptr);
     });
-    if (is_dumped) pipeline.dump(job.method, "code generation", assembly);
+    if (is_dumped) pipeline.dump.add({.attempt = job.attempt.label, .step = "code generation"}, job.method, assembly);
     code.heat = job.heat;
     code.calls = std::move(calls);
     return code;

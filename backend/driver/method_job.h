@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/driver/method_record.h"
+#include "opt/attempt.h"
 #include "opt/ir/function.h"
 #include "opt/phases/program_phases.h"
 #include "opt/program/needs.h"
@@ -27,6 +28,7 @@ struct MethodJob {
     Version optimized;
     Needs needs; // of the imported IR
 
+    Attempt attempt;
     Effort effort = Effort::None;
     double heat = 0;      // its share of all that training executed
     double call_rate = 0; // see Surroundings

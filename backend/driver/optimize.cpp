@@ -124,9 +124,11 @@ private:
         Function function =
             job.is_inlinable ? job.imported.ir->clone() : std::move(*std::exchange(job.imported.ir, {}));
         const Pipeline& pipeline = compilation_.pipeline;
-        pipeline.optimize(function, {pipeline.options, discovered_, hierarchy_, compilation_.profiling.sites(), callee,
-                                     job.effort, job.imported.summary.size, job.call_rate,
-                                     compilation_.request.explains_inlining ? &job.inlining : nullptr});
+        pipeline.optimize(function,
+                          {pipeline.options, discovered_, hierarchy_, compilation_.profiling.sites(), callee,
+                           job.effort, job.imported.summary.size, job.call_rate,
+                           compilation_.request.explains_inlining ? &job.inlining : nullptr},
+                          job.attempt);
         run_step(job.method, "summary", [&] { job.optimized = keep_version(function); });
     }
 

@@ -155,8 +155,8 @@ void carry_out(const LoopSurvey& survey, Carrying& carrying) {
 
 } // namespace
 
-bool carry_loads(Function& function) {
-    if (!may_have_loops(function)) return false;
+Changes carry_loads(Function& function) {
+    if (!may_have_loops(function)) return {};
     LoopSurvey survey(function);
     // Outer loops come first, as what is carried round one is carried round those inside it too.
     llvm::SmallVector<Carrying, 2> plans;
@@ -169,11 +169,10 @@ bool carry_loads(Function& function) {
         }
         served.insert(&loop);
     }
-    if (plans.empty()) return false;
+    if (plans.empty()) return {};
     for (Carrying& carrying : plans) carry_out(survey, carrying);
     function.sweep();
-    promote_slots(function);
-    return true;
+    return change::Loops | promote_slots(function);
 }
 
 } // namespace aotc

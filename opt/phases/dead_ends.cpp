@@ -52,7 +52,7 @@ const Inst* cut_block(Function& function, Block block, const Surroundings& surro
 
 } // namespace
 
-bool cut_dead_ends(Function& function, const Surroundings& surroundings) {
+Changes cut_dead_ends(Function& function, const Surroundings& surroundings) {
     bool changed = false;
     for (uint32_t index = 1; index < function.block_limit(); ++index) {
         const Inst* call = cut_block(function, Block(index), surroundings);
@@ -62,10 +62,10 @@ bool cut_dead_ends(Function& function, const Surroundings& surroundings) {
         if (function.profiled_calls.value_or(0) == 0 && !surroundings.callee(call->method()).summary.has_loop)
             make_unlikely(function, Block(index));
     }
-    if (!changed) return false;
+    if (!changed) return {};
     function.remove_unreachable_blocks();
     function.sweep();
-    return true;
+    return change::Flow | change::Uses;
 }
 
 } // namespace aotc

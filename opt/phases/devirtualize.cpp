@@ -186,7 +186,7 @@ void apply(Builder& builder, InstGroup group, const Decision& decision) {
 
 } // namespace
 
-bool devirtualize(Function& function, const Surroundings& surroundings) {
+Changes devirtualize(Function& function, const Surroundings& surroundings) {
     llvm::SmallDenseMap<uint32_t, Decision> decisions;
     llvm::SmallVector<Block, 8> blocks;
     Analysis analysis(function, surroundings);
@@ -197,17 +197,21 @@ bool devirtualize(Function& function, const Surroundings& surroundings) {
                 decisions.try_emplace(index_of(value), std::move(*decision));
         if (decisions.size() != decided_before) blocks.push_back(block);
     }
-    if (decisions.empty()) return false;
+    if (decisions.empty()) return {};
 
+    Changes changes = change::Flow | change::Values | change::Uses;
     for (const Block block : blocks) {
         expand_block(function, block, [&](Builder& builder, InstGroup group) {
             const auto found = decisions.find(index_of(group[0]));
-            if (found != decisions.end()) apply(builder, group, found->second);
+            if (found == decisions.end()) return;
+            const Op op = function[group[0]].op;
+            changes |= op == Op::CallVirtual ? change::Calls : change::Constants | change::Guards;
+            apply(builder, group, found->second);
         });
     }
     function.remove_unreachable_blocks();
     function.sweep();
-    return true;
+    return changes;
 }
 
 } // namespace aotc

@@ -97,13 +97,13 @@ private:
 
 } // namespace
 
-bool estimate_probabilities(Function& function) {
-    return !function[Function::kEntry].successors.empty() && Estimator(function).run();
+Changes estimate_probabilities(Function& function) {
+    return change::Weights.when(!function[Function::kEntry].successors.empty() && Estimator(function).run());
 }
 
-bool estimate_loop_exits(Function& function) {
+Changes estimate_loop_exits(Function& function) {
     constexpr float kLeaves = kLeavingLoop / (1 + kLeavingLoop);
-    if (function.profiled_calls || !may_have_loops(function)) return false;
+    if (function.profiled_calls || !may_have_loops(function)) return {};
     const Dominators dominators(function);
     const Loops loops(function, dominators);
     bool changed = false;
@@ -118,7 +118,7 @@ bool estimate_loop_exits(Function& function) {
             edge.probability = edge.to == exit->outside ? kLeaves : 1 - kLeaves;
         changed = true;
     }
-    return changed;
+    return change::Weights.when(changed);
 }
 
 } // namespace aotc

@@ -77,12 +77,12 @@ bool convert(Function& function, Block head) {
 
 } // namespace
 
-bool form_selects(Function& function) {
+Changes form_selects(Function& function) {
     bool changed = false;
     for (uint32_t index = 1; index < function.block_limit(); ++index)
         if (!function[Block(index)].insts.empty()) changed |= convert(function, Block(index));
     if (changed) function.remove_unreachable_blocks();
-    return changed;
+    return (change::Flow | change::Values).when(changed);
 }
 
 } // namespace aotc

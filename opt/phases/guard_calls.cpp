@@ -176,8 +176,8 @@ bool has_candidate(const Function& function, const Surroundings& surroundings) {
 
 } // namespace
 
-bool guard_calls(Function& function, const Surroundings& surroundings) {
-    if (!has_candidate(function, surroundings)) return false;
+Changes guard_calls(Function& function, const Surroundings& surroundings) {
+    if (!has_candidate(function, surroundings)) return {};
     llvm::SmallDenseMap<uint32_t, Plan> plans;
     llvm::SmallVector<Block, 8> blocks;
     Planner planner(function, surroundings);
@@ -187,7 +187,7 @@ bool guard_calls(Function& function, const Surroundings& surroundings) {
             if (std::optional<Plan> plan = planner.plan(value)) plans.try_emplace(index_of(value), std::move(*plan));
         if (plans.size() != planned_before) blocks.push_back(block);
     }
-    if (plans.empty()) return false;
+    if (plans.empty()) return {};
 
     for (const Block block : blocks) {
         expand_block(function, block, [&](Builder& builder, InstGroup group) {
@@ -196,7 +196,7 @@ bool guard_calls(Function& function, const Surroundings& surroundings) {
         });
     }
     function.sweep();
-    return true;
+    return change::Calls | change::Flow | change::Types | change::Values;
 }
 
 } // namespace aotc

@@ -156,11 +156,11 @@ bool hoist_once(Function& function) {
 
 } // namespace
 
-bool hoist_invariants(Function& function) {
-    if (!may_have_loops(function)) return false;
+Changes hoist_invariants(Function& function) {
+    if (!may_have_loops(function)) return {};
     unsigned passes = 0;
     while (passes < kMostPasses && hoist_once(function)) ++passes;
-    return passes != 0;
+    return change::Loops.when(passes != 0);
 }
 
 } // namespace aotc

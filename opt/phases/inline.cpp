@@ -205,9 +205,9 @@ std::optional<InlineReason> inline_obstacle(const MethodDesc* method, const Summ
     return std::nullopt;
 }
 
-bool inline_calls(Function& function, const Surroundings& surroundings) {
+Changes inline_calls(Function& function, const Surroundings& surroundings) {
     const llvm::SmallVector<Site, 8> sites = Chooser(function, surroundings).choose();
-    if (sites.empty()) return false;
+    if (sites.empty()) return {};
 
     SideTable<Value, const Function*> callees(function.value_limit());
     llvm::SmallVector<bool, 64> has_site(function.block_limit());
@@ -222,7 +222,7 @@ bool inline_calls(Function& function, const Surroundings& surroundings) {
         });
     }
     function.sweep();
-    return true;
+    return change::Everything;
 }
 
 } // namespace aotc

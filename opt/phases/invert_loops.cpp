@@ -46,15 +46,15 @@ std::optional<Inversion> plan_inversion(const Function& function, const Loops& l
 
 } // namespace
 
-bool invert_loops(Function& function) {
-    if (!may_have_loops(function)) return false;
+Changes invert_loops(Function& function) {
+    if (!may_have_loops(function)) return {};
     const Dominators dominators(function);
     const Loops loops(function, dominators);
     llvm::SmallVector<Inversion, 4> inversions;
     for (const Loop& loop : loops.all())
         if (std::optional<Inversion> inversion = plan_inversion(function, loops, loop))
             inversions.push_back(std::move(*inversion));
-    if (inversions.empty()) return false;
+    if (inversions.empty()) return {};
 
     BlockCopier copier(function);
     for (const auto& [loop, test, body] : inversions) {
@@ -68,7 +68,7 @@ bool invert_loops(Function& function) {
         copier.copy(test, entries);
     }
     copier.finish();
-    return true;
+    return change::Loops | change::Flow | change::Values | change::Uses;
 }
 
 } // namespace aotc

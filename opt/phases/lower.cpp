@@ -119,7 +119,7 @@ private:
 
 } // namespace
 
-bool lower(Function& function, const Program& program, const SiteProfiles& sites) {
+Changes lower(Function& function, const Program& program, const SiteProfiles& sites) {
     const auto is_abstract = [&](Value value) { return (info(function[value].op).effects & effect::Abstract) != 0; };
     bool changed = false;
     for (const Block block : function.reverse_post_order()) {
@@ -129,10 +129,10 @@ bool lower(Function& function, const Program& program, const SiteProfiles& sites
         });
         changed = true;
     }
-    if (!changed) return false;
+    if (!changed) return {};
     function.remove_unreachable_blocks();
     function.sweep();
-    return true;
+    return change::Everything;
 }
 
 } // namespace aotc

@@ -101,13 +101,13 @@ bool merge(Function& function, Block head, size_t side) {
 
 } // namespace
 
-bool merge_tests(Function& function) {
+Changes merge_tests(Function& function) {
     bool changed = false;
     for (uint32_t index = 1; index < function.block_limit(); ++index) {
         const auto head = Block(index);
         if (function[head].successors.size() == 2) changed |= merge(function, head, 0) || merge(function, head, 1);
     }
-    return changed;
+    return (change::Flow | change::Values | change::Uses).when(changed);
 }
 
 } // namespace aotc

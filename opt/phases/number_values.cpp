@@ -92,15 +92,15 @@ public:
         : function_(function), dominators_(function), aliasing_(function), table_(function, dominators_),
           memory_(function, dominators_, aliasing_), builder_(function) {}
 
-    bool run() {
+    Changes run() {
         for (const Block block : dominators_.reverse_post_order()) rebuild(block);
-        if (changed_) function_.sweep();
-        return changed_;
+        if (changes_) function_.sweep();
+        return changes_;
     }
 
 private:
     void rebuild(Block block) {
-        if (changed_) remove_needless_phis(function_, block);
+        if (changes_) changes_ |= remove_needless_phis(function_, block);
         memory_.enter(block);
         unread_stores_.clear();
         builder_.block = block;
@@ -108,12 +108,13 @@ private:
         old_insts_.assign(insts.begin(), insts.end());
         insts.clear();
         for (const Value value : old_insts_) {
-            if (!changed_ || !has_replaced_operand(value)) {
+            if (!changes_ || !has_replaced_operand(value)) {
                 place(value);
             } else if (function_[value].op != Op::Forward) {
                 // Whatever folding leaves in the block is taken out again, to be numbered like the rest.
                 const size_t size = insts.size();
-                refold(builder_, value);
+                const Inst old = function_[value];
+                if (refold(builder_, value)) changes_ |= change_of(function_, value, old);
                 const llvm::SmallVector<Value, 8> folded(llvm::drop_begin(insts, size));
                 insts.truncate(size);
                 for (const Value each : folded) place(each);
@@ -139,11 +140,12 @@ private:
             remove_overwritten_stores(value);
             return;
         }
-        changed_ = true;
-        if (inst.type == Type::Void)
+        const Inst old = inst;
+        if (old.type == Type::Void)
             function_.remove(value);
         else
             function_.replace(value, substitute);
+        changes_ |= change_of(function_, value, old);
     }
 
     // The instruction itself if it must stay.
@@ -185,7 +187,8 @@ private:
             llvm::erase_if(unread_stores_, [&](const auto& store) {
                 if (!written.covers(store.second)) return false;
                 function_.remove(store.first);
-                return changed_ = true;
+                changes_ |= change::Memory | change::Uses;
+                return true;
             });
             if (unread_stores_.size() < kMostUnreadStores && !aliasing_.is_pinning(written))
                 unread_stores_.emplace_back(value, written);
@@ -201,11 +204,11 @@ private:
     std::optional<BlockWeights> weights_;
     llvm::SmallVector<Value, 64> old_insts_;
     llvm::SmallVector<std::pair<Value, Extent>, kMostUnreadStores> unread_stores_;
-    bool changed_ = false;
+    Changes changes_;
 };
 
 } // namespace
 
-bool number_values(Function& function) { return Numbering(function).run(); }
+Changes number_values(Function& function) { return Numbering(function).run(); }
 
 } // namespace aotc

@@ -95,15 +95,15 @@ private:
 
 } // namespace
 
-bool peel_loops(Function& function) {
-    if (!may_have_loops(function)) return false;
+Changes peel_loops(Function& function) {
+    if (!may_have_loops(function)) return {};
     const LoopSurvey survey(function);
     const Loops& loops = survey.loops;
     const Planner planner(survey);
     llvm::SmallVector<Peeling, 2> peelings;
     for (const Loop& loop : loops.all())
         if (std::optional<Peeling> peeling = planner.plan(loop)) peelings.push_back(std::move(*peeling));
-    if (peelings.empty()) return false;
+    if (peelings.empty()) return {};
 
     BlockCopier copier(function);
     for (const Peeling& peeling : peelings)
@@ -122,7 +122,7 @@ bool peel_loops(Function& function) {
             function.replace(value, twin);
     }
     function.sweep();
-    return true;
+    return change::Loops | change::Flow | change::Values | change::Guards | change::Uses;
 }
 
 } // namespace aotc

@@ -1,40 +1,42 @@
-// The phases that need nothing but the function itself. Each returns whether it changed anything, and leaves the
+// The phases that need nothing but the function itself. Each reports what it changed, and leaves the
 // function swept, without unreachable blocks, and with each block's probabilities summing to 1.
 #pragma once
+
+#include "opt/phases/changes.h"
 
 namespace aotc {
 
 class Function;
 
 // Splits stack slots whose address does not escape into scalars, and puts those in SSA form.
-bool promote_slots(Function& function);
+Changes promote_slots(Function& function);
 // Folds every instruction again, drops needless phis and decided branches, and merges and bypasses blocks.
-bool simplify(Function& function);
+Changes simplify(Function& function);
 // Removes instructions whose values and effects nothing needs.
-bool remove_dead_code(Function& function);
+Changes remove_dead_code(Function& function);
 
 // Shares equal computations, and removes loads, stores and guards that earlier ones make needless.
-bool number_values(Function& function);
+Changes number_values(Function& function);
 // Removes the guards and decides the tests whose outcome follows from dominating branches and from ranges.
-bool remove_checks(Function& function);
+Changes remove_checks(Function& function);
 // Sends an edge straight to where the next test is known to take it.
-bool thread_jumps(Function& function);
+Changes thread_jumps(Function& function);
 // Makes one test of two in a row on the same value.
-bool merge_tests(Function& function);
+Changes merge_tests(Function& function);
 // Moves a loop's test to its end, and a copy before it.
-bool invert_loops(Function& function);
+Changes invert_loops(Function& function);
 // Moves what a loop computes, loads or checks alike on every trip to just before it.
-bool hoist_invariants(Function& function);
+Changes hoist_invariants(Function& function);
 // Runs the first trip of a small, hot loop ahead of it, if later trips can then do without invariant guards and loads.
-bool peel_loops(Function& function);
+Changes peel_loops(Function& function);
 // Keeps in registers the fields that a loop loads on most trips, but cannot hoist because it may change them.
-bool carry_loads(Function& function);
+Changes carry_loads(Function& function);
 // Turns small, unpredictable diamonds into Selects.
-bool form_selects(Function& function);
+Changes form_selects(Function& function);
 
 // Guesses the probabilities of the edges of a function that has no profile.
-bool estimate_probabilities(Function& function);
+Changes estimate_probabilities(Function& function);
 // Revises the guesses for tests that inlining and threading have since made into the exits of loops.
-bool estimate_loop_exits(Function& function);
+Changes estimate_loop_exits(Function& function);
 
 } // namespace aotc

@@ -1,6 +1,7 @@
 // The phases that look beyond one function, and what they may know. They keep the promises of phases.h.
 #pragma once
 
+#include "opt/phases/changes.h"
 #include "opt/phases/inline_decision.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -41,17 +42,17 @@ struct Surroundings {
 };
 
 // Makes virtual calls direct, and decides casts, from the types that the program constructs.
-bool devirtualize(Function& function, const Surroundings& surroundings);
+Changes devirtualize(Function& function, const Surroundings& surroundings);
 // Tests for the few types or targets that training saw at a call, and calls those directly.
-bool guard_calls(Function& function, const Surroundings& surroundings);
+Changes guard_calls(Function& function, const Surroundings& surroundings);
 // Ends the block at each call that never returns, and makes the way there unlikely.
-bool cut_dead_ends(Function& function, const Surroundings& surroundings);
-bool inline_calls(Function& function, const Surroundings& surroundings);
+Changes cut_dead_ends(Function& function, const Surroundings& surroundings);
+Changes inline_calls(Function& function, const Surroundings& surroundings);
 // Why no call of the method, which has this body, can be inlined.
 std::optional<InlineReason> inline_obstacle(const MethodDesc* method, const Summary& summary,
                                             const CodeOptions& options);
 
 // Turns every Abstract op into plain ones.
-bool lower(Function& function, const Program& program, const SiteProfiles& sites);
+Changes lower(Function& function, const Program& program, const SiteProfiles& sites);
 
 } // namespace aotc

@@ -332,23 +332,26 @@ void shrink_slots(Function& function, const SlotParts& parts, llvm::function_ref
 
 } // namespace
 
-bool promote_slots(Function& function) {
-    if (function.slots.empty()) return false;
+Changes promote_slots(Function& function) {
+    // A load may have become any value at all.
+    constexpr Changes kPromoted = change::Constants | change::Types | change::Memory | change::Values | change::Uses;
+    if (function.slots.empty()) return {};
     function.sweep();
-    for (bool changed = false;; changed = true) {
+    for (Changes changes;;) {
         const std::vector<Block> order = prune_and_order(function);
         const SlotParts parts(function, order);
         if (!parts.has_work()) {
             shrink_slots(function, parts, [](const SlotRange&) { return false; });
-            return changed;
+            return changes;
         }
         Promoter promoter(function, order, parts);
         const bool has_promoted = promoter.run();
         shrink_slots(function, parts, [&](const SlotRange& range) { return promoter.keeps(range); });
-        if (!has_promoted || !parts.frees_addresses()) return changed || has_promoted;
+        changes |= kPromoted.when(has_promoted);
+        if (!has_promoted || !parts.frees_addresses()) return changes;
         // Accesses through an address that was kept in a local now name its slot, once they are folded.
-        simplify(function);
-        remove_dead_code(function);
+        changes |= simplify(function);
+        changes |= remove_dead_code(function);
     }
 }
 

@@ -16,7 +16,7 @@ public:
     explicit CheckRemoval(Function& function)
         : function_(function), dominators_(function), prover_(function, dominators_) {}
 
-    bool run() {
+    Changes run() {
         for (const Block block : dominators_.reverse_post_order())
             for (const auto [index, value] : llvm::enumerate(function_[block].insts))
                 examine(value, {block, uint32_t(index)});
@@ -29,11 +29,12 @@ public:
         for (const auto [from, to] : only_edges_) function_.keep_only_successor(from, to);
         if (!only_edges_.empty()) function_.remove_unreachable_blocks();
 
-        if (known_operands_.empty() && unsigned_ops_.empty() && decided_tests_.empty() && passing_guards_.empty() &&
-            only_edges_.empty())
-            return false;
+        const Changes changes = change::Constants.when(!known_operands_.empty() || !decided_tests_.empty()) |
+                                change::Values.when(!unsigned_ops_.empty()) |
+                                change::Guards.when(!passing_guards_.empty()) | change::Flow.when(!only_edges_.empty());
+        if (!changes) return {};
         function_.sweep();
-        return true;
+        return changes | change::Uses;
     }
 
 private:
@@ -127,6 +128,6 @@ bool has_questions(const Function& function) {
 
 } // namespace
 
-bool remove_checks(Function& function) { return has_questions(function) && CheckRemoval(function).run(); }
+Changes remove_checks(Function& function) { return has_questions(function) ? CheckRemoval(function).run() : Changes(); }
 
 } // namespace aotc

@@ -42,7 +42,7 @@ struct Mark {
 
 } // namespace
 
-bool remove_dead_code(Function& function) {
+Changes remove_dead_code(Function& function) {
     const std::vector<Block> order = prune_and_order(function);
     SideTable<Value, Mark> marks(function.value_limit());
     llvm::SmallVector<Value, 128> work;
@@ -64,16 +64,18 @@ bool remove_dead_code(Function& function) {
         if (marks[value].next_write != Value::None) mark(marks[value].next_write);
     }
 
-    bool changed = false;
+    Changes changes;
     for (const Block block : order) {
+        size_t left = function[block].insts.size();
         for (const Value value : function[block].insts) {
             if (marks[value].is_live || function[value].op == Op::Forward) continue;
+            const bool frees_edges = --left == 1 || function[value].op == Op::Phi;
+            changes |= removal_of(function[value]) | change::Flow.when(frees_edges);
             function.remove(value);
-            changed = true;
         }
     }
     function.sweep();
-    return changed;
+    return changes;
 }
 
 } // namespace aotc

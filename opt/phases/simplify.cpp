@@ -17,9 +17,10 @@ class Simplifier {
 public:
     explicit Simplifier(Function& function) : function_(function), shared_tables_(function.switch_tables.size()) {}
 
-    bool run();
+    Changes run();
 
 private:
+    void remove_phis();
     void fold_blocks();
     void untrack_phi(Value phi);
     void fold_instructions(Block block);
@@ -44,28 +45,32 @@ private:
     size_t shared_tables_; // those that were there before, which copies of a block may have in common
     std::vector<Block> order_;
     llvm::SmallVector<Value, 64> old_insts_;
-    bool changed_ = false;
+    Changes changes_;
     bool lost_edges_ = false; // since order_ was made
     bool must_refold_ = false;
 };
 
-bool Simplifier::run() {
+Changes Simplifier::run() {
     order_ = prune_and_order(function_);
     do {
         must_refold_ = false;
         fold_blocks();
         if (std::exchange(lost_edges_, false)) order_ = prune_and_order(function_);
-        must_refold_ |= remove_needless_phis(function_, order_);
-        function_.sweep();
+        remove_phis();
         while (reshape() || dissolve_quiet_tries()) {
-            changed_ = true;
+            changes_ |= change::Flow | change::Uses;
             order_ = prune_and_order(function_);
-            must_refold_ |= remove_needless_phis(function_, order_);
-            function_.sweep();
+            remove_phis();
         }
-        changed_ |= must_refold_;
     } while (must_refold_);
-    return changed_;
+    return changes_;
+}
+
+void Simplifier::remove_phis() {
+    const Changes changes = remove_needless_phis(function_, order_);
+    must_refold_ |= bool(changes);
+    changes_ |= changes;
+    function_.sweep();
 }
 
 void Simplifier::fold_blocks() {
@@ -82,7 +87,7 @@ void Simplifier::fold_blocks() {
                 must_refold_ = true;
             continue;
         }
-        changed_ |= remove_needless_phis(function_, block);
+        changes_ |= remove_needless_phis(function_, block);
         fold_instructions(block);
         if (last_op(block) == Op::Switch) fold_switch(block);
         if (last_op(block) == Op::Branch) fold_branch(block);
@@ -98,7 +103,7 @@ void Simplifier::untrack_phi(Value phi) {
     };
     if (function_[phi].type != Type::ByRef || !llvm::all_of(function_.operands(phi), is_plain)) return;
     function_[phi].type = Type::I64;
-    changed_ = true;
+    changes_ |= change::Values;
 }
 
 void Simplifier::fold_instructions(Block block) {
@@ -110,20 +115,23 @@ void Simplifier::fold_instructions(Block block) {
         const Inst& inst = function_[value];
         if (inst.op == Op::Forward || inst.op == Op::Removed) continue;
         if (inst.op == Op::Phi) untrack_phi(value);
-        changed_ |= refold(builder, value);
+        const Inst old = inst;
+        if (refold(builder, value)) changes_ |= change_of(function_, value, old);
         if (!inst.has(effect::Throws) || !always_throws(function_, value)) continue;
         if (function_[old_insts_[position + 1]].op == Op::Unreachable) continue;
         for (const Value cut : llvm::drop_begin(old_insts_, position + 1)) function_.remove(cut);
         function_.remove_successors(block);
         builder.append({.op = Op::Unreachable});
-        changed_ = lost_edges_ = true;
+        changes_ |= change::Flow | change::Uses;
+        lost_edges_ = true;
         return;
     }
 }
 
 void Simplifier::keep_only(Block block, size_t successor) {
     function_.keep_only_successor(block, function_[block].successors[successor].to);
-    changed_ = lost_edges_ = true;
+    changes_ |= change::Flow | change::Uses;
+    lost_edges_ = true;
 }
 
 void Simplifier::fold_branch(Block block) {
@@ -143,7 +151,7 @@ void Simplifier::fold_branch(Block block) {
             return;
         function_.set_operands(branch, inner);
         std::swap(function_[block].successors[0], function_[block].successors[1]);
-        changed_ = true;
+        changes_ |= change::Values | change::Uses;
     }
 }
 
@@ -168,7 +176,7 @@ void Simplifier::fold_switch(Block block) {
     builder.append({.op = Op::Branch}, builder.compare(Condition::Eq, index, special));
     if (table.otherwise == 0) std::swap(data.successors[0], data.successors[1]);
     function_.remove(last);
-    changed_ = true;
+    changes_ |= change::Values | change::Uses;
 }
 
 // The function is swept, and has no needless phis.
@@ -294,6 +302,6 @@ void Simplifier::dissolve(Block entry) {
 
 } // namespace
 
-bool simplify(Function& function) { return Simplifier(function).run(); }
+Changes simplify(Function& function) { return Simplifier(function).run(); }
 
 } // namespace aotc

@@ -202,10 +202,10 @@ bool thread_once(Function& function) {
 
 } // namespace
 
-bool thread_jumps(Function& function) {
+Changes thread_jumps(Function& function) {
     unsigned passes = 0;
     while (passes < kMostPasses && thread_once(function)) ++passes;
-    return passes != 0;
+    return (change::Flow | change::Values | change::Constants | change::Types | change::Uses).when(passes != 0);
 }
 
 } // namespace aotc

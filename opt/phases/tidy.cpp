@@ -36,9 +36,9 @@ std::vector<Block> prune_and_order(Function& function) {
     return order;
 }
 
-bool remove_needless_phis(Function& function, Block block) {
+Changes remove_needless_phis(Function& function, Block block) {
     const llvm::ArrayRef<Value> insts = function[block].insts;
-    bool changed = false;
+    Changes changes;
     for (const auto [position, phi] : llvm::enumerate(insts)) {
         if (function[phi].op == Op::Forward || function[phi].op == Op::Removed) continue;
         if (function[phi].op != Op::Phi) break;
@@ -46,18 +46,18 @@ bool remove_needless_phis(Function& function, Block block) {
         if (same == Value::None) same = find_twin(function, phi, insts.take_front(position));
         if (same == Value::None) continue;
         function.replace(phi, same);
-        changed = true;
+        changes |= change_of(function, phi, {.op = Op::Phi});
     }
-    return changed;
+    return changes;
 }
 
-bool remove_needless_phis(Function& function, llvm::ArrayRef<Block> order) {
-    bool changed = false;
-    for (bool again = true; again; changed |= again) {
-        again = false;
-        for (const Block block : order) again |= remove_needless_phis(function, block);
+Changes remove_needless_phis(Function& function, llvm::ArrayRef<Block> order) {
+    for (Changes changes;;) {
+        Changes latest;
+        for (const Block block : order) latest |= remove_needless_phis(function, block);
+        if (!latest) return changes;
+        changes |= latest;
     }
-    return changed;
 }
 
 } // namespace aotc

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opt/ir/function.h"
+#include "opt/phases/changes.h"
 
 namespace aotc {
 
@@ -9,8 +10,8 @@ namespace aotc {
 std::vector<Block> prune_and_order(Function& function);
 
 // Replaces the block's phis that merge only one value, or the same values as another phi. The block must be reachable.
-bool remove_needless_phis(Function& function, Block block);
+Changes remove_needless_phis(Function& function, Block block);
 // The same for all the blocks, until none is left.
-bool remove_needless_phis(Function& function, llvm::ArrayRef<Block> order);
+Changes remove_needless_phis(Function& function, llvm::ArrayRef<Block> order);
 
 } // namespace aotc

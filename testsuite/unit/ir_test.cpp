@@ -26,7 +26,7 @@ using llvm::StringRef;
 
 namespace {
 
-const std::map<StringRef, bool (*)(Function&)> kPhases = {
+const std::map<StringRef, Changes (*)(Function&)> kPhases = {
     {"promote_slots", promote_slots},
     {"simplify", simplify},
     {"remove_dead_code", remove_dead_code},
@@ -146,7 +146,7 @@ void run_phases(StringRef names, Function& function) {
         INFO("in ", name.str());
         REQUIRE(kPhases.contains(name.trim()));
         const std::string before = to_string(function.clone());
-        const bool changed = kPhases.at(name.trim())(function);
+        const bool changed(kPhases.at(name.trim())(function));
         INFO(to_string(function));
         verify(function);
         CHECK((changed || to_string(function.clone()) == before));

@@ -283,9 +283,9 @@ std::vector<int64_t> random_arguments(Dice& dice, Heap& heap) {
     return arguments;
 }
 
-constexpr bool (*kPhases[])(Function&) = {number_values,    remove_checks, thread_jumps,    invert_loops,
-                                          hoist_invariants, peel_loops,    carry_loads,     merge_tests,
-                                          form_selects,     simplify,      remove_dead_code};
+constexpr Changes (*kPhases[])(Function&) = {number_values,    remove_checks, thread_jumps,    invert_loops,
+                                             hoist_invariants, peel_loops,    carry_loads,     merge_tests,
+                                             form_selects,     simplify,      remove_dead_code};
 
 } // namespace
 
@@ -301,8 +301,8 @@ TEST_CASE("the global phases, in any order, keep what random methods do, and com
         promote_slots(optimized);
         simplify(optimized);
         estimate_probabilities(optimized);
-        const auto run = [&](bool (*phase)(Function&)) {
-            const bool changed = phase(optimized);
+        const auto run = [&](Changes (*phase)(Function&)) {
+            const bool changed(phase(optimized));
             verify(optimized);
             return changed;
         };

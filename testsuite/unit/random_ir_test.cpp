@@ -210,7 +210,7 @@ TEST_CASE("promotion and clean-up keep what random statements do") {
         for (const auto phase : {promote_slots, simplify, remove_dead_code, promote_slots}) {
             phase(function);
             verify(function);
-            REQUIRE_FALSE(phase(function));
+            REQUIRE_FALSE(bool(phase(function)));
         }
         for (int run = 0; run < 4; ++run)
             REQUIRE(agree(original, function, {int64_t(dice.below(UINT64_MAX)), object}, heap));

@@ -1,0 +1,101 @@
+// Every phase once, and the orders in which they run. docs/repetition.md has the measurements behind the table.
+#pragma once
+
+#include "opt/phases/phases.h"
+#include "opt/phases/program_phases.h"
+
+#include <bitset>
+#include <span>
+#include <string_view>
+
+namespace aotc {
+
+enum class Repeats : uint8_t {
+    Never,
+    OnRequest, // with a fixed number of rounds, or if it is named
+    ByDefault,
+    Always, // it cleans up after the others
+};
+
+struct Phase {
+    enum Trait : uint8_t {
+        FeedsItself = 1U << 0, // its own changes can give it new work
+        Stretches = 1U << 1,   // it trades instructions for longer live ranges, and keeps the blocks' weights
+    };
+
+    std::string_view name;
+    Effort from;
+    Repeats repeats;
+    Changes woken_by;
+    uint8_t traits = 0;
+    Changes (*run)(Function&) = nullptr;
+    Changes (*run_in_program)(Function&, const Surroundings&) = nullptr;
+};
+
+namespace phase {
+
+enum Id : uint8_t {
+    Estimate,
+    Promote,
+    Simplify,
+    DeadCode,
+    DeadEnds,
+    Guard,
+    Devirtualize,
+    Inline,
+    Number,
+    Checks,
+    Thread,
+    MergeTests,
+    LoopExits,
+    Invert,
+    Hoist,
+    Peel,
+    Carry,
+    Selects,
+    Count,
+};
+
+using Set = std::bitset<Count>;
+using Sequence = std::span<const Id>;
+
+using namespace change;
+using enum Effort;
+using enum Repeats;
+using enum Phase::Trait;
+
+// clang-format off
+constexpr Phase kTable[] = {
+    {"probabilities", None,   Never,     {},                                    0, estimate_probabilities},
+    {"promote",       None,   Always,    Memory | Flow,                         0, promote_slots},
+    {"simplify",      None,   Always,    Flow | Loops | Values | Constants | Guards, 0, simplify},
+    {"dead-code",     None,   Always,    Uses,                                  0, remove_dead_code},
+    {"dead-ends",     Small,  ByDefault, Calls,                                 0, nullptr, cut_dead_ends},
+    {"guard",         Normal, ByDefault, Calls,                                 0, nullptr, guard_calls},
+    {"devirtualize",  Small,  ByDefault, Types,                                 0, nullptr, devirtualize},
+    {"inline",        Small,  ByDefault, Calls | Constants | Types,   FeedsItself, nullptr, inline_calls},
+    {"number",        Small,  ByDefault, Flow | Memory | Values,        Stretches, number_values},
+    {"checks",        Normal, ByDefault, Flow | Loops | Values | Constants,     0, remove_checks},
+    {"thread",        Normal, ByDefault, Flow | Constants,                      0, thread_jumps},
+    {"merge-tests",   Normal, ByDefault, Flow,                                  0, merge_tests},
+    {"loop-exits",    Normal, ByDefault, Flow,                                  0, estimate_loop_exits},
+    {"invert",        Normal, ByDefault, Flow,                                  0, invert_loops},
+    {"hoist",         Normal, ByDefault, Flow | Loops | Memory | Guards, Stretches, hoist_invariants},
+    {"peel",          Normal, ByDefault, Flow | Memory,                         0, peel_loops},
+    {"carry",         Normal, ByDefault, Loops | Memory,                Stretches, carry_loads},
+    {"selects",       Normal, Never,     Everything,                            0, form_selects},
+};
+
+constexpr Id kCleanUp[] = {Promote, Simplify, DeadCode};
+// A round is these three.
+constexpr Id kCalls[]   = {DeadEnds, Guard, Devirtualize, Inline};
+constexpr Id kScalars[] = {Simplify, Promote, Simplify, Number, Simplify, Thread, Checks, Simplify, DeadCode, LoopExits};
+constexpr Id kLoops[]   = {MergeTests, Simplify, Invert, Simplify, Number, Hoist, Peel, Carry, Simplify, Number,
+                           Checks, Simplify, DeadCode};
+constexpr Id kLowered[] = {Simplify, Thread, Number, Hoist, Selects, Simplify, DeadCode};
+// clang-format on
+
+static_assert(std::size(kTable) == Count);
+
+} // namespace phase
+} // namespace aotc

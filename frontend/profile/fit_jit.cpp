@@ -25,11 +25,21 @@ public:
 
     // Each of these returns whether the counts suit the IL.
     bool take_blocks(llvm::ArrayRef<EdgeCount> counts) {
+        double exits = 0;
         for (const EdgeCount& count : counts) {
             if (count.from & kMadeByJit) continue;
             if (!outline_.starts_block(count.from)) return false;
-            node(count.from).count = node(count.from).count.value_or(0) + count.count;
+            // What leaves the method follows from what enters it, so an exit's own count only settles what is left
+            // open.
+            Node& block = node(count.from);
+            const bool is_exit =
+                arcs_[block.out[0]].to == kOutside && !llvm::is_contained(outline_.entries, count.from);
+            std::optional<double>& known = is_exit ? block.hint : block.count;
+            known = known.value_or(0) + count.count;
+            if (is_exit) exits += count.count;
         }
+        // Where a back edge reaches the first block, only the exits tell the number of calls.
+        if (nodes_.front().in.size() > 1 && exits > 0) arcs_.front().count = exits;
         return true;
     }
 
@@ -75,7 +85,7 @@ private:
         std::optional<double> count;
     };
     struct Node {
-        std::optional<double> count;
+        std::optional<double> count, hint;
         Arcs in, out;
     };
     struct Side {
@@ -127,7 +137,8 @@ private:
         llvm::SmallVector<double, 2> rooms;
         for (const size_t arc : side.unknown) {
             const Node* target = arcs_[arc].to == kOutside ? nullptr : &node(arcs_[arc].to);
-            rooms.push_back(target && target->count ? std::max(*target->count - examine(target->in).known, 0.0) : rest);
+            const std::optional<double> count = !target ? std::nullopt : target->count ? target->count : target->hint;
+            rooms.push_back(count ? std::max(*count - examine(target->in).known, 0.0) : rest);
         }
         const double total = std::accumulate(rooms.begin(), rooms.end(), 0.0);
         for (const auto [arc, room] : llvm::zip_equal(side.unknown, rooms))

@@ -153,7 +153,8 @@ void run_phases(StringRef names, Function& function) {
     }
 }
 
-// The code that the function comes to, after each edge's probability has been moved `steps` floats up or down.
+// The code that the function comes to, if it can stand alone, after each edge's probability has been moved `steps`
+// floats up or down.
 std::vector<uint8_t> code_after_nudge(const Function& original, StringRef phases, int steps) {
     Function function = original.clone();
     for (const Block block : function.reverse_post_order())
@@ -161,9 +162,12 @@ std::vector<uint8_t> code_after_nudge(const Function& original, StringRef phases
             if (edge.probability > 0 && edge.probability < 1)
                 edge.probability = std::bit_cast<float>(std::bit_cast<int32_t>(edge.probability) + (steps = -steps));
     run_phases(phases, function);
+    if (function.results.size() > runtime().target.integer_results) return {};
+    const auto needs_program = [&](Value value) {
+        return function[value].has(effect::Abstract) || function[value].op == Op::Call;
+    };
     for (const Block block : function.reverse_post_order())
-        if (llvm::any_of(function[block].insts, [&](Value value) { return function[value].has(effect::Abstract); }))
-            return {}; // lowering needs a whole program
+        if (llvm::any_of(function[block].insts, needs_program)) return {};
     return generate_code(function, runtime().target, {}, nullptr).bytes;
 }
 

@@ -143,9 +143,8 @@ TEST_CASE("on small random graphs the order is nearly always the best of all") {
         chosen_total += order_cost(graph, chosen);
         best_total += best;
     }
-    MESSAGE(best_found, " of ", compared, "; ", chosen_total / best_total);
     CHECK(compared > kGraphs / 2);
-    CHECK(best_found >= compared * 9 / 10);
+    CHECK(best_found >= compared * 98 / 100);
     CHECK(chosen_total / best_total < 1.01);
 }
 

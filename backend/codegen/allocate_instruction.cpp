@@ -214,7 +214,7 @@ void Allocator::place_defs(Instr& instr, const Constraints& constraints, RegSet 
         if (def.role != Role::Def) continue;
         const bool is_tied = index == 0 && instr.operands.size() > 1 && instr.operands[1].demand == Demand::Tied;
         if (def.demand == Demand::Register && !is_tied) vacate_argument(def, in_use | taken);
- if (def.demand == Demand::Home)
+        if (def.demand == Demand::Home)
             def.location = home(def.vreg);
         else if (def.demand == Demand::Fixed || is_tied)
             define(def, is_tied ? Reg(instr.operands[1].location) : def.fixed);

@@ -129,7 +129,8 @@ private:
         case Opcode::Branch: {
             Successor taken = block.successors[0];
             Successor other = block.successors[1];
-            const bool negate = taken.to == next || (other.to != next && other.probability > taken.probability);
+            const bool negate =
+                taken.to == next || (other.to != next && Weight(other.probability).exceeds(Weight(taken.probability)));
             if (negate) std::swap(taken, other);
             const uint32_t count = encoder_->branch(instr.condition ^ negate, Label(taken.to));
             return count + jump(other.to, next);

@@ -17,7 +17,7 @@ uint32_t edge_length(const MachineFunction& function, BlockId from, Successor ed
     constexpr float kLeastProbability = 0.001F;
     const float odds_against = 1 / std::clamp(edge.probability, kLeastProbability, 1.0F) - 1;
     const bool leaves_loop = loop_depth(function, edge.to) < loop_depth(function, from);
-    return uint32_t(odds_against * kLengthOfEvenOdds) + (leaves_loop ? kFarAway : 0);
+    return uint32_t(std::lround(odds_against * kLengthOfEvenOdds)) + (leaves_loop ? kFarAway : 0);
 }
 
 } // namespace

@@ -139,9 +139,10 @@ private:
                 return is_register(to) && !is_live(live_in_[block.successors[1 - index].to], to) &&
                        llvm::none_of(test.operands, [&](const Operand& use) { return use.location == to; });
             };
-            if (edge.probability < kLeastProbability || arm.predecessors.size() != 1 || arm.region != block.region ||
-                !arm.phis.empty() || arm.instrs.size() > kMostMoves + 1 || arm.instrs.size() == 1 ||
-                arm.instrs.back().opcode != Opcode::Jump || !llvm::all_of(llvm::drop_end(arm.instrs), can_hoist))
+            if (Weight(kLeastProbability).exceeds(Weight(edge.probability)) || arm.predecessors.size() != 1 ||
+                arm.region != block.region || !arm.phis.empty() || arm.instrs.size() > kMostMoves + 1 ||
+                arm.instrs.size() == 1 || arm.instrs.back().opcode != Opcode::Jump ||
+                !llvm::all_of(llvm::drop_end(arm.instrs), can_hoist))
                 continue;
             block.instrs.insert(block.instrs.end() - 2, arm.instrs.begin(), arm.instrs.end() - 1);
             arm.instrs.erase(arm.instrs.begin(), arm.instrs.end() - 1);

@@ -3,6 +3,7 @@
 #include "opt/phases/phases.h"
 
 #include "opt/analysis/loop_shape.h"
+#include "opt/analysis/weights.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -111,7 +112,7 @@ Changes estimate_loop_exits(Function& function) {
         const Loop* loop = loops.innermost(block);
         const std::optional<LoopExit> exit = loop ? exit_of(function, loops, *loop, block) : std::nullopt;
         const auto is_too_likely = [&](Edge edge) {
-            return edge.to == exit->outside && edge.probability > 2 * kLeaves;
+            return edge.to == exit->outside && Weight(edge.probability).exceeds(Weight(2 * kLeaves));
         };
         if (!exit || llvm::none_of(function[block].successors, is_too_likely)) continue;
         for (Edge& edge : function[block].successors)

@@ -2,6 +2,7 @@
 // the likelier, both are computed and Selects choose between the results.
 #include "opt/phases/phases.h"
 
+#include "opt/analysis/weights.h"
 #include "opt/ir/builder.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -41,7 +42,7 @@ bool convert(Function& function, Block head) {
     const Value branch = function.terminator(head);
     if (function[branch].op != Op::Branch) return false;
     const float probability = function[head].successors.front().probability;
-    if (probability < kLeastProbability || probability > 1 - kLeastProbability) return false;
+    if (Weight(kLeastProbability).exceeds(Weight(std::min(probability, 1 - probability)))) return false;
     const Arm if_true = follow(function, head, 0);
     const Arm if_false = follow(function, head, 1);
     const Block join = if_true.join;

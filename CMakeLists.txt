@@ -35,11 +35,11 @@ aotc_folder(backend aotc_opt)
 aotc_folder(link lldELF lldCommon z zstd)
 
 file(GLOB command_sources CONFIGURE_DEPENDS aotc/*.cpp)
-add_custom_command(OUTPUT generated/profile_writer.inc DEPENDS aotc/profile_writer.cs aotc/profile_writer.cmake
-    COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}/aotc/profile_writer.cs
-        -DOUTPUT=generated/profile_writer.inc -P ${PROJECT_SOURCE_DIR}/aotc/profile_writer.cmake)
-add_executable(aotc ${command_sources} generated/profile_writer.inc)
-set_property(SOURCE aotc/profile_writer.cpp PROPERTY INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated)
+file(GLOB support_sources CONFIGURE_DEPENDS aotc/*.cs)
+add_custom_command(OUTPUT generated/support_assembly.inc DEPENDS ${support_sources} aotc/support_assembly.cmake
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=generated/support_assembly.inc -P ${PROJECT_SOURCE_DIR}/aotc/support_assembly.cmake)
+add_executable(aotc ${command_sources} generated/support_assembly.inc)
+set_property(SOURCE aotc/support_assembly.cpp PROPERTY INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(aotc PRIVATE aotc_backend aotc_link)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS testsuite/unit/*.cpp)

@@ -1,12 +1,13 @@
 #include "aotc/build.h"
 
 #include "aotc/cleanup.h"
+#include "aotc/collection.h"
 #include "aotc/knobs.h"
 #include "aotc/output_file.h"
-#include "aotc/profile_writer.h"
 #include "aotc/progress.h"
 #include "aotc/references.h"
 #include "aotc/report.h"
+#include "aotc/support_assembly.h"
 #include "backend/driver/compile.h"
 #include "frontend/errors.h"
 #include "frontend/metadata/module.h"
@@ -72,6 +73,7 @@ public:
     void run() {
         CompileRequest request = prepare();
         if (!options_.training_runs.empty()) llvm::append_range(request.profiles, gather_profiles(request));
+        if (options_.kind == OutputKind::Collection) return record(std::move(request));
         const CompileResult result = compile_object(request, "");
         output_.publish(options_.kind == OutputKind::Object ? fs::path(request.object_path) : link_object(request, ""));
         if (report_) {
@@ -116,12 +118,20 @@ private:
             .detail = report_ ? Detail::Methods : Detail::Totals,
             .explains_inlining = bool(report_),
         };
-        if (options_.instrument || !options_.training_runs.empty())
-            request.references.insert(request.references.begin(), unpack_profile_writer(scratch_.path()));
+        if (options_.instrument || !options_.training_runs.empty() || options_.code.stress.gc)
+            request.references.insert(request.references.begin(), unpack_support_assembly(scratch_.path()));
         check_not_overwritten(request.entry_assembly, options_.output);
         check_not_overwritten(request.references, options_.output);
         check_not_overwritten(request.profiles, options_.output);
         return request;
+    }
+
+    void record(CompileRequest request) {
+        // The support assembly belongs to the aotc that replays.
+        std::erase_if(request.references, [&](const fs::path& path) { return path.parent_path() == scratch_.path(); });
+        write_collection(request, options_.code_words, scratch_.path() / "collection.json");
+        output_.publish(scratch_.path() / "collection.json");
+        progress_.finish(options_.output);
     }
 
     link::Pack obtain_pack() {
@@ -140,6 +150,8 @@ private:
         request.explains_inlining = false;
         request.profiles.clear();
         request.code.dump_pattern.clear();
+        request.code.stress = {};
+        request.code.repeated_compilations = 0;
         compile_object(request, "instrumented: ");
         // It runs from the output's folder, where the finished program will look for its files.
         const fs::path program = output_.draft(link_object(request, "instrumented: "));

@@ -10,7 +10,7 @@
 
 namespace aotc {
 
-enum class OutputKind : uint8_t { Executable, Object };
+enum class OutputKind : uint8_t { Executable, Object, Collection };
 
 struct BuildOptions {
     std::string input;
@@ -18,6 +18,7 @@ struct BuildOptions {
     OutputKind kind = OutputKind::Executable;
     TargetFacts target;
     CodeOptions code;
+    std::vector<std::string> code_words; // what `code` was read from, for a collection
     bool keep_debug_sections = false;
     unsigned threads = 0; // 0: all cores
 

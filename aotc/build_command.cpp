@@ -14,13 +14,14 @@ namespace {
 
 class BuildCommand : OptionReader {
 public:
-    explicit BuildCommand(CLI::App& command) : OptionReader(command), command_(command) {
+    BuildCommand(CLI::App& command, OutputKind kind) : OptionReader(command), command_(command) {
+        options_.kind = kind;
         add_output_options();
         add_input_options();
         add_profile_options();
         optimizer_options(options_.code, options_.threads);
         diagnostic_options(options_.code);
-        add_report_options();
+        if (!is_recording()) add_report_options();
     }
 
     void run() {
@@ -29,19 +30,23 @@ public:
         } catch (const InputError& error) {
             throw CLI::ValidationError(error.what());
         }
+        options_.code_words = code_words();
         build(options_);
     }
 
 private:
+    [[nodiscard]] bool is_recording() const { return options_.kind == OutputKind::Collection; }
+
     void add_output_options() {
         group("Output");
         option("-o", "OUT", "The file to write (required)", options_.output)->required();
+        option("--target", "linux-x64", "The system that the program runs on", target_);
+        option("--cpu", "NAME", "x86-64-v2 (default), x86-64-v3 or native", cpu_);
+        if (is_recording()) return;
         option("--kind", "exe|object", "An executable (default), or the object file alone", [this](Text value) {
             options_.kind =
                 parse_choice<OutputKind>(value, {{"exe", OutputKind::Executable}, {"object", OutputKind::Object}});
         });
-        option("--target", "linux-x64", "The system that the program runs on", target_);
-        option("--cpu", "NAME", "x86-64-v2 (default), x86-64-v3 or native", cpu_);
         flag("-g", "Keep debug sections", options_.keep_debug_sections);
     }
 
@@ -64,13 +69,15 @@ private:
         CLI::Option* train =
             option("--train", "ARGS", "Instrument, run with ARGS and rebuild with the profile (repeatable)",
                    [this](Text value) { options_.training_runs.push_back(parse_training_run(value)); });
+        option("--profile", "FILE", "Optimize with this profile (repeatable)", options_.profiles);
+        if (is_recording()) return;
         flag("--instrument", "At exit the program adds its profile to $AOTC_PROFILE, or OUT.aprof", options_.instrument)
             ->excludes(train)
             ->option_text(" ");
-        option("--profile", "FILE", "Optimize with this profile (repeatable)", options_.profiles);
     }
 
     void add_report_options() {
+        group("Reports");
         flag("--timings", "Print the time that each stage took", options_.print_timings);
         option("--report", "FILE.json", "Write times, sizes and what became of each method", [this](Text value) {
             expect(value.ends_with(".json"), "a name that ends in .json");
@@ -84,11 +91,19 @@ private:
     std::string cpu_;
 };
 
+void add_command(CLI::App& app, const std::string& name, const std::string& help, OutputKind kind) {
+    CLI::App* command = app.add_subcommand(name, help);
+    command->callback([state = std::make_shared<BuildCommand>(*command, kind)] { state->run(); });
+}
+
 } // namespace
 
 void add_build_command(CLI::App& app) {
-    CLI::App* command = app.add_subcommand("build", "Compile a program into a native executable");
-    command->callback([state = std::make_shared<BuildCommand>(*command)] { state->run(); });
+    add_command(app, "build", "Compile a program into a native executable", OutputKind::Executable);
+}
+
+void add_record_command(CLI::App& app) {
+    add_command(app, "record", "Write what a build would compile to a collection, for replay", OutputKind::Collection);
 }
 
 } // namespace aotc

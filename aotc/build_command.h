@@ -1,4 +1,4 @@
-// The command line of `aotc build`. Whatever is wrong with the words alone is found here, and is wrong usage.
+// The command lines of `aotc build`, and of `aotc record`, which takes the same inputs.
 #pragma once
 
 namespace CLI { // NOLINT(readability-identifier-naming)
@@ -8,5 +8,6 @@ class App;
 namespace aotc {
 
 void add_build_command(CLI::App& app);
+void add_record_command(CLI::App& app);
 
 } // namespace aotc

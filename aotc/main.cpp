@@ -1,8 +1,10 @@
 // Reads the command line, runs the chosen command and turns its outcome into an exit status.
 #include "aotc/build_command.h"
 #include "aotc/cleanup.h"
+#include "aotc/diff_command.h"
 #include "aotc/exit_status.h"
 #include "aotc/profile_command.h"
+#include "aotc/replay_command.h"
 #include "frontend/errors.h"
 #include "link/error.h"
 #include "link/pack.h"
@@ -16,10 +18,19 @@
 namespace aotc {
 namespace {
 
-constexpr std::string_view kBuildUsage = "\n  usage: aotc build INPUT -o OUT [options]"
-                                         "\n  `aotc build --help` lists the options";
-constexpr std::string_view kProfileUsage = "\n  usage: aotc profile show FILE..., or aotc profile merge FILE... -o OUT"
-                                           "\n  add --help to either for its options";
+std::string usage_of(const CLI::App& app) {
+    if (app.got_subcommand("profile"))
+        return "\n  usage: aotc profile show FILE..., or aotc profile merge FILE... -o OUT"
+               "\n  add --help to either for its options";
+    const auto usage = [](const std::string& command, const std::string& arguments) {
+        return "\n  usage: aotc " + command + " " + arguments + " [options]\n  `aotc " + command +
+               " --help` lists the options";
+    };
+    if (app.got_subcommand("record")) return usage("record", "INPUT -o COLLECTION");
+    if (app.got_subcommand("replay")) return usage("replay", "COLLECTION");
+    if (app.got_subcommand("diff")) return usage("diff", "BEFORE AFTER");
+    return usage("build", "INPUT -o OUT");
+}
 
 ExitStatus fail(ExitStatus status, std::string_view message) {
     llvm::errs() << (status == ExitStatus::Bug ? "internal error: " : "error: ") << message << '\n';
@@ -32,6 +43,9 @@ ExitStatus dispatch(int argc, char** argv) {
     app.set_version_flag("--version", "aotc 0.1.0 (runtime pack " + std::string(link::kPackVersion) + ")");
     add_build_command(app);
     add_profile_command(app);
+    add_record_command(app);
+    add_replay_command(app);
+    add_diff_command(app);
     try {
         app.parse(argc, argv);
         if (app.get_subcommands().empty()) throw CLI::RequiredError("A command");
@@ -40,8 +54,7 @@ ExitStatus dispatch(int argc, char** argv) {
         app.exit(help_or_version);
         return ExitStatus::Done;
     } catch (const CLI::ParseError& error) {
-        return fail(ExitStatus::WrongUsage,
-                    error.what() + std::string(app.got_subcommand("profile") ? kProfileUsage : kBuildUsage));
+        return fail(ExitStatus::WrongUsage, error.what() + usage_of(app));
     }
 }
 

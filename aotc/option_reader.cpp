@@ -13,6 +13,8 @@ namespace {
 constexpr unsigned kMaxThreads = 1024;
 constexpr unsigned kMaxRounds = 100;
 constexpr unsigned kMaxRepeats = 1000;
+constexpr const char* kOptimizerGroup = "Optimization";
+constexpr const char* kDiagnosticGroup = "Looking inside";
 
 void read_stress(const std::string& text, Stress& stress) {
     const auto [name, digits] = llvm::StringRef(text).split(':');
@@ -91,7 +93,7 @@ CLI::Option* OptionReader::flag(Text name, Text help, bool& value) {
 }
 
 void OptionReader::optimizer_options(CodeOptions& code, unsigned& threads) {
-    group("Optimization");
+    group(kOptimizerGroup);
     option("-O", "0|2|s", "Optimize not at all, for speed (default) or for size", [&code](Text value) {
         code.level =
             parse_choice<OptLevel>(value, {{"0", OptLevel::None}, {"2", OptLevel::Speed}, {"s", OptLevel::Size}});
@@ -114,7 +116,7 @@ void OptionReader::optimizer_options(CodeOptions& code, unsigned& threads) {
 }
 
 void OptionReader::diagnostic_options(CodeOptions& code) {
-    group("Looking inside");
+    group(kDiagnosticGroup);
     flag("--verify", "Check the IR after every phase, the allocation and the GC maps", code.verify);
     option("--dump", "PATTERN", "Print the IR after each phase, then assembly, of matching methods",
            [&code](Text value) { code.dump_pattern = parse_glob(value); });
@@ -132,6 +134,31 @@ void OptionReader::diagnostic_options(CodeOptions& code) {
         });
     option("--phase-limit", "N", "Stop optimizing each method once N phases have changed it",
            [&code](Text value) { code.phase_limit = parse_count(value, 0, UINT32_MAX); });
+}
+
+std::vector<std::string> OptionReader::code_words() const {
+    std::vector<std::string> words;
+    for (const CLI::Option* option : command_.get_options()) {
+        const std::string name = option->get_name();
+        if (option->get_group() != kOptimizerGroup && option->get_group() != kDiagnosticGroup) continue;
+        if (name == "-j" || name.starts_with("--dump")) continue;
+        for (Text value : option->results()) {
+            words.push_back(name);
+            if (option->get_expected_min() > 0) words.push_back(value);
+        }
+    }
+    return words;
+}
+
+CodeOptions parse_code_words(const std::vector<std::string>& words) {
+    CodeOptions code;
+    unsigned threads = 0;
+    CLI::App app;
+    OptionReader reader(app);
+    reader.optimizer_options(code, threads);
+    reader.diagnostic_options(code);
+    app.parse(std::vector(words.rbegin(), words.rend()));
+    return code;
 }
 
 } // namespace aotc

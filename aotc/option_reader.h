@@ -35,11 +35,16 @@ public:
     // Each begins a group.
     void optimizer_options(CodeOptions& code, unsigned& threads);
     void diagnostic_options(CodeOptions& code);
+    // After parsing: the uses of those two groups that bear on the code, as words for `parse_code_words`.
+    [[nodiscard]] std::vector<std::string> code_words() const;
 
 private:
     CLI::App& command_;
     std::string group_;
 };
+
+// Throws CLI::ParseError.
+CodeOptions parse_code_words(const std::vector<std::string>& words);
 
 // These throw std::invalid_argument.
 void expect(bool holds, const std::string& expected);

@@ -2,6 +2,7 @@
 
 #include "aotc/json_file.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
 namespace aotc {
@@ -9,6 +10,8 @@ namespace {
 
 using Json = llvm::json::OStream;
 
+constexpr const char* kReportFormat = "aotc-report";
+constexpr int kReportVersion = 1;
 constexpr const char* kEffortNames[] = {"none", "small", "normal", "full"};
 
 // JSON's numbers lose the low bits of a hash.
@@ -35,7 +38,6 @@ void write_method(Json& json, const MethodRecord& method) {
     json.attribute("code_hash", hexadecimal(method.code_hash));
     json.attribute("score", method.score);
     if (!method.bailouts.empty()) json.attributeArray("bailouts", [&] { write_bailouts(json, method); });
-    if (method.repeats) json.attribute("repeats", method.repeats);
     if (!method.assembly.empty()) json.attribute("assembly", json_text(method.assembly));
 }
 
@@ -55,20 +57,14 @@ void write_inlining(Json& json, const InlineRecord& record) {
 }
 
 void write_totals(Json& json, const CompileResult& result) {
-    uint64_t work = 0, bailouts = 0;
-    double score = 0;
-    for (const MethodRecord& method : result.methods) {
-        work += method.work;
-        score += method.score;
-        bailouts += method.bailouts.size();
-    }
+    const Totals totals = add_up(result.methods);
     json.attribute("methods_imported", result.methods_imported);
     json.attribute("methods_compiled", result.methods_compiled);
     json.attribute("types_constructed", result.types_constructed);
     json.attribute("code_bytes", result.code_bytes);
-    json.attribute("score", score);
-    json.attribute("work", work);
-    json.attribute("bailouts", bailouts);
+    json.attribute("score", totals.score);
+    json.attribute("work", totals.work);
+    json.attribute("bailouts", totals.bailouts);
 }
 
 void write_stages(Json& json, const CompileResult& result) {
@@ -80,7 +76,48 @@ void write_stages(Json& json, const CompileResult& result) {
     }
 }
 
+bool read_hash(llvm::json::ObjectMapper& object, llvm::StringLiteral key, uint64_t& hash, llvm::json::Path path) {
+    std::string digits;
+    if (!object.map(key, digits)) return false;
+    if (llvm::to_integer(digits, hash, 16)) return true;
+    path.field(key).report("expected a hash");
+    return false;
+}
+
 } // namespace
+
+// NOLINTBEGIN(readability-identifier-naming): LLVM finds these by their name, beside the types
+static bool fromJSON(const llvm::json::Value& value, MethodRecord::FailedAttempt& attempt, llvm::json::Path path) {
+    llvm::json::ObjectMapper object(value, path);
+    return object && object.map("phase", attempt.phase) && object.map("reason", attempt.reason);
+}
+
+static bool fromJSON(const llvm::json::Value& value, MethodRecord& method, llvm::json::Path path) {
+    llvm::json::ObjectMapper object(value, path);
+    return object && object.map("name", method.name) && read_hash(object, "id", method.hash, path) &&
+           object.map("work", method.work) && object.map("code_bytes", method.code_bytes) &&
+           read_hash(object, "code_hash", method.code_hash, path) && object.map("score", method.score) &&
+           object.mapOptional("bailouts", method.bailouts) && object.mapOptional("assembly", method.assembly);
+}
+// NOLINTEND(readability-identifier-naming)
+
+Totals add_up(const std::vector<MethodRecord>& methods) {
+    Totals totals;
+    for (const MethodRecord& method : methods) {
+        totals.code_bytes += method.code_bytes;
+        totals.score += method.score;
+        totals.work += method.work;
+        totals.bailouts += method.bailouts.size();
+    }
+    return totals;
+}
+
+std::vector<MethodRecord> read_report(const std::filesystem::path& path) {
+    std::vector<MethodRecord> methods;
+    read_json_file(path, kReportFormat, kReportVersion,
+                   [&](llvm::json::ObjectMapper& file) { return file.map("methods", methods); });
+    return methods;
+}
 
 void write_report(const CompileResult& result, const std::filesystem::path& path) {
     write_json_file(path, kReportFormat, kReportVersion, [&](Json& json) {

@@ -8,10 +8,18 @@
 
 namespace aotc {
 
-inline constexpr const char* kReportFormat = "aotc-report";
-inline constexpr int kReportVersion = 1;
+struct Totals {
+    uint64_t code_bytes = 0;
+    double score = 0;
+    uint64_t work = 0;
+    uint64_t bailouts = 0;
+};
 
-// Throws InputError.
+Totals add_up(const std::vector<MethodRecord>& methods);
+
+// These throw InputError.
 void write_report(const CompileResult& result, const std::filesystem::path& path);
+// Gives what a diff needs: no heat, efforts or rounds.
+std::vector<MethodRecord> read_report(const std::filesystem::path& path);
 
 } // namespace aotc

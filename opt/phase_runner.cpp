@@ -2,6 +2,7 @@
 
 #include "opt/analysis/loop_shape.h"
 #include "opt/analysis/running_cost.h"
+#include "opt/bailout.h"
 #include "opt/ir/verifier.h"
 #include "opt/pipeline.h"
 
@@ -37,6 +38,8 @@ void PhaseRunner::report(Changes changes) {
 }
 
 bool PhaseRunner::has_work(phase::Id id, bool is_repeat) const {
+    if (effort_ != Effort::None && attempt.effective_phases >= pipeline.options.phase_limit.value_or(UINT32_MAX))
+        return false;
     return awake_[id] && effort_ >= phase::kTable[id].from && pipeline.is_enabled(id, is_repeat);
 }
 
@@ -53,6 +56,7 @@ Changes PhaseRunner::run(phase::Sequence phases, bool is_repeat) {
         const Changes changes =
             step(phase.name, [&] { return is_watched ? run_unless_worse(phase) : run_phase(phase); });
         if (!changes || !(phase.traits & Phase::FeedsItself)) awake_[id] = false;
+        if (changes) ++attempt.effective_phases;
         all |= changes;
     }
     return all;
@@ -70,6 +74,7 @@ Changes PhaseRunner::step(std::string_view name, llvm::function_ref<Changes()> r
         }
         if (pipeline.options.verify) verify(function);
     });
+    check_attempt(attempt, name, size_);
     return changes;
 }
 

@@ -13,16 +13,16 @@ RegSet narrow(RegSet set, RegSet preferred) { return (set & preferred) ? set & p
 
 } // namespace
 
-void allocate_registers(MachineFunction& function) { Allocator(function).run(); }
+void allocate_registers(MachineFunction& function, RegSet allowed) { Allocator(function, allowed).run(); }
 
-Allocator::Allocator(MachineFunction& function)
+Allocator::Allocator(MachineFunction& function, RegSet allowed)
     : function_(function), registers_(function.target.registers), liveness_(function),
       preferences_(function, liveness_),
-      usable_(registers_.all() & ~(function.frame.has_frame_pointer ? bit(registers_.frame_pointer) : 0)),
+      usable_(registers_.all() & allowed & ~(function.frame.has_frame_pointer ? bit(registers_.frame_pointer) : 0)),
       values_(function.vregs.size()), entries_(function.ir_block_count), exits_(function.ir_block_count),
       loop_registers_(function.loops.size()), live_in_(function.vregs.size()) {
     require(liveness_.live_in(0).empty(), "a value is used where it is not defined");
-    function.frame.saved &= usable_;
+    if (function.frame.has_frame_pointer) function.frame.saved &= ~bit(registers_.frame_pointer);
     for (const Operand& parameter : function.blocks[0].instrs[0].operands)
         if (parameter.demand == Operand::Demand::Home)
             function[preferences_.leader(parameter.vreg)].home = function[parameter.vreg].home;
@@ -36,9 +36,10 @@ void Allocator::run() {
         out_.clear();
         out_.reserve(instrs.size() + instrs.size() / 2);
         for (next_call_ = 0; position_ < instrs.size(); ++position_) {
- while (next_call_ < instrs.size() && (next_call_ < position_ || !instrs[next_call_].is_full_call())) ++next_call_;
- allocate(instrs[position_]);
- }
+            while (next_call_ < instrs.size() && (next_call_ < position_ || !instrs[next_call_].is_full_call()))
+                ++next_call_;
+            allocate(instrs[position_]);
+        }
         instrs.swap(out_);
         exits_[block_] = snapshot();
     }

@@ -17,7 +17,7 @@ namespace aotc::mir {
 
 class Allocator {
 public:
-    explicit Allocator(MachineFunction& function);
+    Allocator(MachineFunction& function, RegSet allowed);
 
     void run();
 
@@ -71,7 +71,7 @@ private:
     void place_tied_use(Instr& instr, RegSet allowed, RegSet in_use);
     void place_defs(Instr& instr, const Constraints& constraints, RegSet in_use);
     void vacate_argument(const Operand& def, RegSet taken);
- void store_for_handlers();
+    void store_for_handlers();
 
     // allocate_edges.cpp
     void enter_block();
@@ -99,7 +99,7 @@ private:
 
     BlockId block_ = 0;
     uint32_t position_ = 0;
- uint32_t next_call_ = 0; // its position, or the size of the block
+    uint32_t next_call_ = 0; // its position, or the size of the block
     LiveSet live_in_;
     RegisterValues held_{};
     RegSet occupied_ = 0;

@@ -3,6 +3,7 @@
 #include "backend/codegen/stages.h"
 #include "backend/codegen/target.h"
 #include "backend/x64/target.h"
+#include "opt/bailout.h"
 #include "opt/options.h"
 
 namespace aotc {
@@ -17,14 +18,22 @@ MachineCode generate_code(Function& function, const TargetFacts& target, const C
 
     mir::MachineFunction machine(function, x64::target(target));
     mir::select_instructions(machine);
-    mir::allocate_registers(machine);
+    const Stress& stress = options.stress;
+    mir::allocate_registers(machine, stress.registers ? mir::draw_few_registers(machine.target, *stress.registers)
+                                                      : machine.target.registers.all());
+    check_limit("register allocation", machine.spills.size(), options.limits.spill_slots, "too many spill slots",
+                "slots");
     mir::find_roots(machine);
     mir::lay_out_frame(machine);
     if (options.verify) mir::check_allocation(machine);
     if (wants_speed) mir::shrink_wrap(machine);
-    mir::lay_out_blocks(machine, wants_speed);
+    if (stress.layout)
+        mir::lay_out_blocks_at_random(machine, *stress.layout);
+    else
+        mir::lay_out_blocks(machine, wants_speed);
 
     MachineCode code = mir::emit_code(machine);
+    code.score = mir::estimate_cost(machine);
     if (wants_speed) code.alignment = std::max(code.alignment, kFetchBlock);
     if (dump) machine.target.disassemble(code, *dump);
     return code;

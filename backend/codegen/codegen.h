@@ -14,6 +14,7 @@ struct CodeOptions;
 struct TargetFacts;
 
 // `function` has no Abstract op left, and is used up. With `dump`, the assembly is written there. Safe on any thread.
+// Throws Bailout.
 MachineCode generate_code(Function& function, const TargetFacts& target, const CodeOptions& options,
                           llvm::raw_ostream* dump);
 

@@ -76,7 +76,8 @@ struct MachineCode {
     std::vector<EhClause> clauses; // exactly the runtime's table, separators included
     std::vector<uint8_t> gc_info;
     bool called_from_native = false;
-    double heat = 0; // its share of all that training executed
+    double score = 0; // the estimated cost of one call
+    double heat = 0;  // its share of all that training executed
     std::vector<ProfiledCall> calls;
 };
 

@@ -9,8 +9,9 @@ namespace aotc::mir {
 // Fills an empty MachineFunction from its IR.
 void select_instructions(MachineFunction& function);
 
-// Gives every operand and phi a location, and adds the moves that this takes.
-void allocate_registers(MachineFunction& function);
+// Gives every operand and phi a location, and adds the moves that this takes. Only an operand that demands
+// one gets a register outside `allowed`.
+void allocate_registers(MachineFunction& function, RegSet allowed);
 
 // Drops the moves that nothing reads, lets spill slots share memory, and records the roots wherever a thread can stop.
 void find_roots(MachineFunction& function);
@@ -27,6 +28,13 @@ void shrink_wrap(MachineFunction& function);
 void lay_out_blocks(MachineFunction& function, bool for_speed);
 
 MachineCode emit_code(const MachineFunction& function);
+
+// Of one call, once the blocks are laid out.
+double estimate_cost(const MachineFunction& function);
+
+// For stress.
+RegSet draw_few_registers(const Target& target, uint64_t seed);
+void lay_out_blocks_at_random(MachineFunction& function, uint64_t seed);
 
 std::string to_string(const MachineFunction& function);
 

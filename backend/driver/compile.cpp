@@ -59,11 +59,12 @@ CompileResult compile(const CompileRequest& request) {
     StageClock clock(request);
     clock.begin("load");
     const Pipeline pipeline(request.code);
+    const Attempts attempts(request.code);
     TypeSystem types(request.entry_assembly, request.references);
     Runtime runtime(types, request.target, request.knobs);
     Workers workers(request.threads);
     Profiling profiling(request, runtime);
-    Compilation compilation{request, runtime, pipeline, workers, clock, profiling};
+    Compilation compilation{request, runtime, pipeline, attempts, workers, clock, profiling};
 
     const Reachable discovered = discover(compilation);
     profiling.finish_discovery(discovered);

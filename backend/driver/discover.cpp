@@ -1,5 +1,6 @@
 // Imports each method as reachability comes to it. A method that cannot be imported does not stop the search: its error
 // is kept, and all are reported together with the calls that led to them.
+#include "backend/driver/gc_stress.h"
 #include "backend/driver/stages.h"
 #include "frontend/types/type_system.h"
 #include "opt/import/import.h"
@@ -68,6 +69,7 @@ private:
                 adopt(job, [&] {
                     Function function = import_method(runtime_, job.method);
                     compilation_.profiling.apply(function);
+                    if (compilation_.request.code.stress.gc) start_gc_stress(function);
                     return function;
                 });
                 return {};

@@ -1,6 +1,7 @@
 // Lowers each needed method and makes its machine code, the largest first so that no thread is left with one at the
 // end.
 #include "backend/codegen/codegen.h"
+#include "backend/driver/gc_stress.h"
 #include "backend/driver/stages.h"
 #include "frontend/runtime/symbol.h"
 #include "frontend/types/method_desc.h"
@@ -22,14 +23,18 @@ uint64_t hash_of(const MachineCode& code) {
     return llvm::xxh3_64bits(llvm::ArrayRef(reinterpret_cast<const uint8_t*>(words.data()), words.size_in_bytes()));
 }
 
-void complete_record(MethodJob& job, const MachineCode& code) {
+void complete_record(MethodJob& job, const MachineCode& code, std::string assembly) {
     MethodRecord& record = job.record;
     record.name = job.method->full_name();
     record.hash = job.method->stable_hash();
     record.heat = job.heat;
     record.effort = job.effort;
-    record.code_bytes = uint32_t(code.bytes.size());
+    record.rounds = job.attempt.rounds;
+    record.work += job.attempt.work;
+    record.code_bytes = code.bytes.size();
     record.code_hash = hash_of(code);
+    record.score = code.score;
+    record.assembly = std::move(assembly);
 }
 
 std::vector<ProfiledCall> profiled_calls(const Function& function) {
@@ -43,22 +48,41 @@ std::vector<ProfiledCall> profiled_calls(const Function& function) {
     return calls;
 }
 
-MachineCode generate(MethodJob& job, const Pipeline& pipeline, const Program& program, const SiteProfiles& sites) {
-    const std::unique_ptr<Function> function = std::move(job.optimized.ir);
-    pipeline.lower(*function, program, sites, job.effort, job.attempt);
-
-    std::vector<ProfiledCall> calls = profiled_calls(*function);
-    const bool is_dumped = pipeline.dump.wants(job.method);
-    std::string assembly;
-    llvm::raw_string_ostream out(assembly);
+struct Generated {
     MachineCode code;
-    run_step(job.method, "code generation", [&] {
-        code = generate_code(*function, program.runtime.target, pipeline.options, is_dumped ? &out : nullptr);
+    std::string assembly; // if it is wanted
+};
+
+Generated attempt_generation(const Compilation& compilation, const Program& program, Function function,
+                             Attempt& attempt, Effort effort) {
+    const Pipeline& pipeline = compilation.pipeline;
+    const CodeOptions& options = *attempt.options;
+    const MethodDesc* method = function.method;
+    pipeline.lower(function, program, compilation.profiling.sites(), effort, attempt);
+    std::vector<ProfiledCall> calls = profiled_calls(function);
+
+    const bool is_dumped = pipeline.dump.wants(method);
+    const bool wants_assembly = is_dumped || compilation.request.detail == Detail::Assembly;
+    Generated made;
+    run_step(method, "code generation", [&] {
+        if (options.stress.gc) insert_gc_polls(function, *options.stress.gc);
+        llvm::raw_string_ostream out(made.assembly);
+        made.code = generate_code(function, program.runtime.target, options, wants_assembly ? &out : nullptr);
     });
-    if (is_dumped) pipeline.dump.add({.attempt = job.attempt.label, .step = "code generation"}, job.method, assembly);
+    if (is_dumped) pipeline.dump.add({.attempt = attempt.label, .step = "code generation"}, method, made.assembly);
+    made.code.calls = std::move(calls);
+    return made;
+}
+
+MachineCode generate(const Compilation& compilation, const Program& program, MethodJob& job) {
+    const std::unique_ptr<Function> function = std::move(job.optimized.ir);
+    auto [code, assembly] = compilation.attempts.run(job, Stretch::Generate, [&](Attempt& attempt, Effort effort) {
+        return attempt_generation(compilation, program, function->clone(), attempt, effort);
+    });
     code.heat = job.heat;
-    code.calls = std::move(calls);
-    return code;
+    const Detail detail = compilation.request.detail;
+    if (detail != Detail::Totals) complete_record(job, code, detail == Detail::Assembly ? std::move(assembly) : "");
+    return std::move(code);
 }
 
 } // namespace
@@ -73,8 +97,7 @@ std::vector<MachineCode> generate_program(Compilation& compilation, const Progra
     compilation.clock.begin("generate", jobs.size());
     std::vector<MachineCode> code(jobs.size());
     compilation.workers.for_each(jobs.size(), [&](size_t index) {
-        code[index] = generate(*jobs[index], compilation.pipeline, program, compilation.profiling.sites());
-        if (compilation.request.detail != Detail::Totals) complete_record(*jobs[index], code[index]);
+        code[index] = generate(compilation, program, *jobs[index]);
         compilation.clock.advance();
     });
     return code;

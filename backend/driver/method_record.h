@@ -23,9 +23,8 @@ struct MethodRecord {
     uint32_t rounds = 0;
     uint64_t work = 0; // of all attempts but the repeats
     std::vector<FailedAttempt> bailouts;
-    uint32_t repeats = 0;
 
-    uint32_t code_bytes = 0;
+    uint64_t code_bytes = 0;
     uint64_t code_hash = 0;
     double score = 0; // the estimated cost of one call
     std::string assembly;

@@ -30,8 +30,10 @@ public:
           hierarchy_(discovered.constructed) {}
 
     Reachable run() {
+        // A method that is optimized alone must still inline, or its fault would hide.
+        const bool is_bisecting = !compilation_.pipeline.options.optimize_only.empty();
         for (MethodJob& job : jobs_)
-            job.is_inlinable = job.effort != Effort::None &&
+            job.is_inlinable = (job.effort != Effort::None || is_bisecting) &&
                                !inline_obstacle(job.method, job.imported.summary, compilation_.pipeline.options);
         for (const Level& level : inlinable_levels())
             compilation_.workers.for_each(level.size(), [&](size_t index) { optimize(*level[index]); });
@@ -111,25 +113,25 @@ private:
 
     void optimize(MethodJob& job) const {
         compilation_.clock.advance();
-        if (job.effort == Effort::None) {
-            job.optimized = {std::move(job.imported.ir), job.imported.summary};
-            return;
-        }
         const auto callee = [&](const MethodDesc* method) {
             const MethodJob& other = jobs_[method];
             const MethodJob::Version& version = other.level < job.level ? other.optimized : other.imported;
             return Callee{version.summary, other.is_inlinable ? version.ir.get() : nullptr};
         };
+        const auto make = [&](Attempt& attempt, Effort effort) {
+            std::pair<MethodJob::Version, InlineDecisions> made;
+            Function function = job.imported.ir->clone();
+            compilation_.pipeline.optimize(function,
+                                           {*attempt.options, discovered_, hierarchy_, compilation_.profiling.sites(),
+                                            callee, effort, job.imported.summary.size, job.call_rate,
+                                            compilation_.request.explains_inlining ? &made.second : nullptr},
+                                           attempt);
+            run_step(job.method, "summary", [&] { made.first = keep_version(function); });
+            return made;
+        };
+        std::tie(job.optimized, job.inlining) = compilation_.attempts.run(job, Stretch::Optimize, make);
         // Others may be reading the imported IR of an inlinable method.
-        Function function =
-            job.is_inlinable ? job.imported.ir->clone() : std::move(*std::exchange(job.imported.ir, {}));
-        const Pipeline& pipeline = compilation_.pipeline;
-        pipeline.optimize(function,
-                          {pipeline.options, discovered_, hierarchy_, compilation_.profiling.sites(), callee,
-                           job.effort, job.imported.summary.size, job.call_rate,
-                           compilation_.request.explains_inlining ? &job.inlining : nullptr},
-                          job.attempt);
-        run_step(job.method, "summary", [&] { job.optimized = keep_version(function); });
+        if (!job.is_inlinable) job.imported.ir.reset();
     }
 
     Compilation& compilation_;

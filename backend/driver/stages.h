@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/codegen/machine_code.h"
+#include "backend/driver/attempts.h"
 #include "backend/driver/compile.h"
 #include "backend/driver/method_job.h"
 #include "backend/driver/profiling.h"
@@ -38,6 +39,7 @@ struct Compilation {
     const CompileRequest& request;
     Runtime& runtime;
     const Pipeline& pipeline;
+    const Attempts& attempts;
     Workers& workers;
     StageClock& clock;
     Profiling& profiling;

@@ -4,7 +4,7 @@
 // runs. Its cost is the growth of the caller. Calls are taken best first while benefit per byte exceeds the threshold
 // and the caller is within its budget; those that do not make it grow are always taken. Callees have mostly been
 // optimized already, with their own callees in them, and the calls that they bring along are judged in the next round.
-#include "frontend/types/method_desc.h"
+#include "frontend/types/type_system.h"
 #include "opt/analysis/weights.h"
 #include "opt/ir/known.h"
 #include "opt/options.h"
@@ -110,6 +110,11 @@ private:
             int32_t(summary.size - std::min(gain, summary.size) / 2) - int32_t(estimated_size(function_, call));
         const auto values = double(callee.body->parameters.size() + callee.body->results.size());
         site.benefit = kCallBenefit + kValueBenefit * values + gain;
+        if (const Stress::Seed seed = surroundings_.options.stress.inlining) {
+            const uint64_t chance = combine_hashes(*seed + inst.il_offset, inst.method()->stable_hash());
+            site.reason = chance % 3 == 0 ? Profitable : Unprofitable;
+            return site;
+        }
         if (site.growth <= kFreeGrowth) {
             site.reason = NoGrowth;
             return site;

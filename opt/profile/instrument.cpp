@@ -148,8 +148,7 @@ private:
 } // namespace
 
 Instrumentation::Instrumentation(Runtime& runtime, std::string default_path)
-    : default_path(std::move(default_path)),
-      writer_(runtime.types.get_type(kProfileWriterAssembly, "Aotc", "ProfileWriter")),
+    : default_path(std::move(default_path)), writer_(runtime.types.get_type(kSupportAssembly, "Aotc", "ProfileWriter")),
       shutdown_(runtime.types.core_type("System", "Environment")->get_method("ShutdownCore")) {}
 
 void Instrumentation::instrument(Function& function) {

@@ -15,7 +15,7 @@ class MethodDesc;
 class Runtime;
 class TypeDesc;
 
-constexpr std::string_view kProfileWriterAssembly = "Aotc.ProfileWriter";
+constexpr std::string_view kSupportAssembly = "Aotc.Support";
 
 struct MethodProbes {
     const MethodDesc* method;

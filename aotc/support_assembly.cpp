@@ -1,4 +1,4 @@
-#include "aotc/profile_writer.h"
+#include "aotc/support_assembly.h"
 
 #include "frontend/errors.h"
 #include "opt/profile/instrument.h"
@@ -11,13 +11,13 @@ namespace aotc {
 namespace {
 
 constexpr uint8_t kAssembly[] = {
-#include "profile_writer.inc"
+#include "support_assembly.inc"
 };
 
 } // namespace
 
-std::filesystem::path unpack_profile_writer(const std::filesystem::path& folder) {
-    const std::filesystem::path path = folder / (std::string(kProfileWriterAssembly) + ".dll");
+std::filesystem::path unpack_support_assembly(const std::filesystem::path& folder) {
+    const std::filesystem::path path = folder / (std::string(kSupportAssembly) + ".dll");
     llvm::Error error = llvm::writeToOutput(path.native(), [](llvm::raw_ostream& out) {
         out << llvm::toStringRef(llvm::ArrayRef(kAssembly));
         return llvm::Error::success();

@@ -19,10 +19,18 @@ static unsafe class ProfileWriter
         public byte* DefaultPath;
         public SectionHeader* Section; // its description follows
         public long* Storage;
+        public Share* Shares;
+        public long ShareCount;
         public int* Plans;
         public long MethodCount;
         public long* Addresses; // of the types and methods that the description names
         public long AddressCount;
+    }
+
+    // One word of the storage has counted for another.
+    struct Share
+    {
+        public int From, To;
     }
 
     struct SectionHeader
@@ -33,7 +41,7 @@ static unsafe class ProfileWriter
     // A method's plan is this, its steps, and for each site whether its values are addresses.
     struct PlanHeader
     {
-        public int Nodes, Steps, Edges, Sites;
+        public int SharedCounters, Nodes, Steps, Edges, Sites;
     }
 
     enum Source { Counter, BalanceOfFrom, BalanceOfTo }
@@ -219,6 +227,9 @@ static unsafe class ProfileWriter
     static bool AddCounts(long* counts)
     {
         long* storage = table->Storage;
+        for (Share* share = table->Shares; share < table->Shares + table->ShareCount; share++)
+            storage[share->To] += storage[share->From];
+
         int* plan = table->Plans;
         for (long method = 0; method < table->MethodCount; method++)
         {
@@ -246,6 +257,7 @@ static unsafe class ProfileWriter
                 storage += sizeof(Histogram) / sizeof(long);
                 counts += 1 + 2 * Slots;
             }
+            storage += header->SharedCounters;
         }
         return true;
     }

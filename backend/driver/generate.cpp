@@ -76,6 +76,7 @@ Generated attempt_generation(const Compilation& compilation, const Program& prog
 
 MachineCode generate(const Compilation& compilation, const Program& program, MethodJob& job) {
     const std::unique_ptr<Function> function = std::move(job.optimized.ir);
+    compilation.profiling.lower_probes(*function); // once, as it adds counters to the program
     auto [code, assembly] = compilation.attempts.run(job, Stretch::Generate, [&](Attempt& attempt, Effort effort) {
         return attempt_generation(compilation, program, function->clone(), attempt, effort);
     });

@@ -32,6 +32,10 @@ void Profiling::finish_discovery(const Reachable& discovered) {
                                 "\n  make a new profile with --instrument, or use --train");
 }
 
+void Profiling::lower_probes(Function& function) {
+    if (instrumentation_) instrumentation_->lower(function);
+}
+
 std::vector<std::pair<std::string, double>> Profiling::matched_shares() const {
     std::vector<std::pair<std::string, double>> shares;
     for (const profile::Coverage& coverage : matcher_.coverage()) shares.emplace_back(coverage.path, coverage.share);

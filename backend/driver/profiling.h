@@ -19,6 +19,8 @@ public:
     void apply(Function& function);
     // Makes `sites` ready, and warns of profiles of other programs.
     void finish_discovery(const Reachable& discovered);
+    // To an optimized method, before the rest of it is lowered. Safe to use from any thread.
+    void lower_probes(Function& function);
 
     [[nodiscard]] const SiteProfiles& sites() const { return sites_; }
     [[nodiscard]] const Instrumentation* instrumentation() const {

@@ -36,15 +36,25 @@ void add_profile_table(ImageBuilder& image, const Instrumentation& instrumentati
     const std::vector<const MethodProbes*> methods = instrumentation.probes();
 
     // The writer finds each method's storage straight after that of the one before.
-    const Label storage = object.label_at(object.reserve(Section::Zeroed, kWordSize, 0));
+    const Place storage = object.reserve(Section::Zeroed, kWordSize, 0);
+    llvm::DenseMap<const MethodDesc*, uint32_t> offsets; // from there
     std::vector<const profile::MethodCounts*> shapes;
     Chunk plans;
     for (const MethodProbes* probes : methods) {
         const Place place = object.reserve(Section::Zeroed, kWordSize, probes->storage_size);
         const Symbol* counters = image.runtime.symbols.get(SymbolKind::Counters, probes->method);
         if (image.is_wanted(counters)) image.define(counters, place, probes->storage_size);
+        offsets[probes->method] = place.offset - storage.offset;
+        plans.u32(probes->shared_counters);
         for (const int32_t number : probes->plan) plans.u32(number);
         shapes.push_back(&probes->shape);
+    }
+    Chunk shares;
+    for (const MethodProbes* probes : methods) {
+        for (const MethodProbes::Share& share : probes->shares) {
+            shares.u32((offsets.at(probes->method) + share.source) / kWordSize);
+            shares.u32((offsets.at(share.method) + share.counter) / kWordSize);
+        }
     }
     const Named named = list_types_and_targets(image);
     Chunk description;
@@ -53,7 +63,9 @@ void add_profile_table(ImageBuilder& image, const Instrumentation& instrumentati
     Chunk table;
     table.pointer(image.c_string(instrumentation.default_path));
     table.pointer(object.label_at(object.add(Section::ReadOnly, kWordSize, description)));
-    table.pointer(storage);
+    table.pointer(object.label_at(storage));
+    table.pointer(object.label_at(object.add(Section::ReadOnly, kWordSize, shares)));
+    table.u64(shares.size() / kWordSize);
     table.pointer(object.label_at(object.add(Section::ReadOnly, kWordSize, plans)));
     table.u64(methods.size());
     table.pointer(object.label_at(object.add(Section::Relocated, kWordSize, named.addresses)));

@@ -12,6 +12,7 @@
 #include "opt/phases/phases.h"
 #include "opt/profile/counter_plan.h"
 #include "opt/profile/il_blocks.h"
+#include "opt/profile/lower_counts.h"
 
 #include <map>
 
@@ -46,7 +47,7 @@ public:
     Prober(Function& function, const IlBlocks& blocks, const TypeDesc* writer)
         : function_(function), blocks_(blocks), writer_(writer),
           outline_(il::body_to_compile(*function.runtime, function.method)),
-          storage_(function.address(function.runtime->symbols.get(SymbolKind::Counters, function.method))) {}
+          storage_(function.runtime->symbols.get(SymbolKind::Counters, function.method)) {}
 
     MethodProbes run() {
         const MethodDesc* method = function_.method;
@@ -83,15 +84,6 @@ private:
         return known->second;
     }
 
-    uint32_t allocate(uint32_t size) { return std::exchange(probes_.storage_size, probes_.storage_size + size); }
-
-    Value add_to_word(Builder& builder, uint32_t offset, int64_t amount) const {
-        const Location word{storage_, offset, Place::Static};
-        const Value sum = builder.binary(Op::Add, builder.load(Access::I64, word), builder.i64(amount));
-        builder.store(Access::I64, word, sum);
-        return sum;
-    }
-
     // One that runs just as often as the edge.
     Block block_for(const PlannedEdge& edge) {
         if (edge.from == Block::None) return edge.to;
@@ -101,8 +93,9 @@ private:
     }
 
     void count(const PlannedEdge& edge) {
+        const Value counter = function_.address(storage_, probes_.allocate(kWordSize));
         insert(function_, block_for(edge), may_follow_other_code,
-               [&](Builder& builder) { add_to_word(builder, allocate(kWordSize), 1); });
+               [&](Builder& builder) { builder.append({.op = Op::Count}, counter); });
     }
 
     void sample_sites(Block block) {
@@ -123,15 +116,17 @@ private:
 
         const auto [histogram, is_new] = histograms_.try_emplace({call.offset, kind});
         if (is_new) {
-            histogram->second = allocate(kHistogramSize);
+            histogram->second = probes_.allocate(kHistogramSize);
             probes_.shape.sites.push_back({call.offset, kind, call.signature});
             probes_.shape.sites.back().seen.resize(kHistogramSlots);
         }
         Join done(builder);
-        const Value countdown = add_to_word(builder, histogram->second, -1);
+        const Location start{function_.address(storage_), histogram->second, Place::Static};
+        const Value countdown = builder.offset(builder.load(Access::I64, start), -1);
+        builder.store(Access::I64, start, countdown);
         done.arrive_if(builder.compare(Condition::Ge, countdown, builder.i64(0)), 1 - kSampled);
         builder.call(writer_->get_method(is_object ? "SampleType" : "Sample"), Type::Void,
-                     {builder.offset(storage_, histogram->second), value});
+                     {function_.address(storage_, histogram->second), value});
         done.finish();
     }
 
@@ -139,7 +134,7 @@ private:
     const IlBlocks& blocks_;
     const TypeDesc* writer_;
     const profile::Outline outline_;
-    const Value storage_;
+    const Symbol* storage_;
     MethodProbes probes_{};
     std::map<std::pair<uint32_t, uint32_t>, int32_t> edge_indexes_;
     std::map<std::pair<uint32_t, SiteKind>, uint32_t> histograms_; // the copies of a `finally` share theirs
@@ -160,6 +155,13 @@ void Instrumentation::instrument(Function& function) {
 
     const std::scoped_lock lock(mutex_);
     probes_[function.method] = std::move(probes);
+}
+
+void Instrumentation::lower(Function& function) {
+    // The writer may have inlined some of CoreLib.
+    if (function.method->assembly() == writer_->assembly()) return remove_counts(function);
+    const auto own = probes_.find(function.method);
+    lower_counts(function, own == probes_.end() ? nullptr : &own->second);
 }
 
 // A return from Main and Environment.Exit both end in ShutdownCore, which has run the program's handlers by its end.

@@ -7,6 +7,7 @@
 #include <llvm/ADT/DenseMap.h>
 
 #include <mutex>
+#include <utility>
 
 namespace aotc {
 
@@ -18,10 +19,22 @@ class TypeDesc;
 constexpr std::string_view kSupportAssembly = "Aotc.Support";
 
 struct MethodProbes {
+    // The count of the shared counter at `source` belongs to a counter of `method` too. Both are offsets in storage.
+    struct Share {
+        uint32_t source;
+        const MethodDesc* method;
+        uint32_t counter;
+    };
+
     const MethodDesc* method;
     profile::MethodCounts shape; // the edges and sites, all counted 0
-    uint32_t storage_size = 0;   // behind its Counters symbol: the counters, then the sites' histograms
-    std::vector<int32_t> plan;   // how the writer gets the counts of `shape` from that storage
+    std::vector<int32_t> plan;   // how the writer gets the counts of `shape` from the storage
+    // The storage is behind its Counters symbol: the counters, the sites' histograms, then the shared counters.
+    uint32_t storage_size = 0;
+    uint32_t shared_counters = 0;
+    std::vector<Share> shares;
+
+    uint32_t allocate(uint32_t size) { return std::exchange(storage_size, storage_size + size); }
 };
 
 class Instrumentation {
@@ -31,7 +44,9 @@ public:
 
     // Safe to use from any thread.
     void instrument(Function& function);
-    // By stable hash, once every method has been instrumented.
+    // For optimized IR, once every method has been instrumented. Safe to use from any thread.
+    void lower(Function& function);
+    // By stable hash.
     [[nodiscard]] std::vector<const MethodProbes*> probes() const;
 
     const std::string default_path; // of the profile

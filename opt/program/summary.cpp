@@ -22,6 +22,7 @@ uint32_t size_without_operands(const Inst& inst) {
     case Op::Narrow:
     case Op::Expose:
     case Op::KeepAlive:
+    case Op::Count: // so that an instrumented program inlines as a plain one does
     case Op::Unreachable: return 0;
     case Op::Jump:
     case Op::Phi:

@@ -4,6 +4,9 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <algorithm>
+#include <cmath>
+
 namespace aotc::mir {
 namespace {
 

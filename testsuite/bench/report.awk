@@ -6,7 +6,7 @@
 # Prints ilc's values, in `unit`s of `scale`, and the other contenders' ratios to them; as speeds if `inverted`.
 function table(metric, title, unit, scale, inverted,    all, columns, count, logs, rows, p, c, name, ratio) {
     if (!(("ilc", metric) in measured)) return
-    split("jit aotc trained", all)
+    split("jit aotc trained foreign stale counting", all)
     for (c = 1; c in all; c++) if ((all[c], metric) in measured) columns[++count] = all[c]
 
     printf "\n%s\n%-18s%12s", title, "", "ilc, " unit

@@ -44,8 +44,9 @@ private:
 
     // macros.cpp
     void expand(Macro macro, const Instr& instr);
-    // Branches, if the condition holds, to code at the end of the part, which gets the label to come back to.
-    void rarely(Cc cc, std::function<void(Label)> path);
+    // Branches, if the condition holds, to code at the end of the part, which gets the label to come back to:
+    // `resume`, or else just after the branch.
+    void rarely(Cc cc, std::function<void(Label)> path, std::optional<Label> resume = {});
     void sum(uint32_t size, const Arguments& operands);
     void set_condition(Reg reg, Cc cc);
     void move_if(const Instr& instr, const Arguments& operands);
@@ -55,13 +56,14 @@ private:
     void float_to_int(const Instr& instr, Reg to, Reg from);
     void float_to_uint(const Instr& instr, Reg to, Reg from);
     void stack_alloc(Reg reg, bool clears);
+    void try_allocate(const Instr& instr, llvm::ArrayRef<Argument> operands);
 
     // frames.cpp
     void describe_cfa(Reg reg, uint32_t offset);
     void move_stack_pointer(int32_t by);
     void push_saved(Reg reg);
     void assume_frame(bool has_frame);
- void prologue();
+    void prologue();
     void clear_references();
     void epilogue();
     [[nodiscard]] uint32_t funclet_size() const;

@@ -61,7 +61,8 @@ enum class Macro : uint8_t {
     FloatToInt,
     FloatToUInt,
     ThreadAddress,
-    StackAlloc, // clears if `condition` is not 0
+    StackAlloc,  // clears if `condition` is not 0
+    TryAllocate, // `address` has the MethodTable and any constant size, and `immediate` the bits of the words
     FullFence,
 };
 

@@ -1,6 +1,9 @@
 // Expands the instructions that take a choice or a sequence of machine instructions.
 #include "backend/x64/encoder.h"
 
+#include "frontend/runtime/object_layout.h"
+#include "frontend/runtime/runtime.h"
+
 #include <llvm/Support/MathExtras.h>
 
 namespace aotc::x64 {
@@ -55,15 +58,16 @@ void Encoder::expand(Macro macro, const Instr& instr) {
                                              .symbol = instr.address.symbol,
                                              .relocation = RelocationKind::ThreadOffset32}});
     case Macro::StackAlloc: return stack_alloc(reg_of(operands[0]), instr.condition != 0);
+    case Macro::TryAllocate: return try_allocate(instr, operands);
     case Macro::FullFence: return as_.emit(LockOr, 4, {Memory{rsp}, Immediate{0}});
     }
 }
 
-void Encoder::rarely(Cc cc, std::function<void(Label)> path) {
+void Encoder::rarely(Cc cc, std::function<void(Label)> path, std::optional<Label> resume) {
     const Label start = code_.new_label();
-    const Label back = code_.new_label();
+    const Label back = resume ? *resume : code_.new_label();
     as_.jump_if(cc, start);
-    code_.bind(back);
+    if (!resume) code_.bind(back);
     rare_paths_.emplace_back([=, this, has_frame = has_frame_] {
         if (!in_funclet_) assume_frame(has_frame);
         code_.bind(start);
@@ -180,6 +184,31 @@ void Encoder::float_to_uint(const Instr& instr, Reg to, Reg from) {
         as_.emit(Shl, 8, {to, Immediate{float_size == 4 ? 40 : 11}});
         as_.emit(Or, 8, {to, pooled(uint64_t(1) << 63)});
     });
+}
+
+// No thread stops inside a sequence, so the collector never sees the object half made.
+void Encoder::try_allocate(const Instr& instr, llvm::ArrayRef<Argument> operands) {
+    const Argument* next = operands.begin();
+    const Reg object = reg_of(*next++);
+    const Reg temporary = reg_of(*next++);
+    const Symbol* thread = function_.ir.runtime->symbols.external("tls_CurrentThread");
+    const auto of_thread = [&](int32_t offset) {
+        return Memory{
+            .displacement = offset, .in_thread = true, .symbol = thread, .relocation = RelocationKind::ThreadOffset32};
+    };
+    const int32_t bytes = instr.address.displacement;
+    as_.emit(Mov, 8, {object, of_thread(layout::kAllocationPointer)});
+    as_.emit(Lea, 8, {temporary, Memory{object, bytes, bytes ? kNoReg : reg_of(*next++)}});
+    as_.emit(Cmp, 8, {temporary, of_thread(layout::kAllocationLimit)});
+    const Label done = code_.new_label();
+    rarely(Cc::A, [=, this](Label) { make_integer(object, 0, false); }, done);
+    as_.emit(Mov, 8, {of_thread(layout::kAllocationPointer), temporary});
+    as_.emit(Lea, 8, {temporary, Memory{.symbol = instr.address.symbol}});
+    as_.emit(Mov, 8, {Memory{object, layout::kMethodTable}, temporary});
+    for (const uint8_t word : mir::Each(instr.immediate))
+        as_.emit(Mov, 8, {Memory{object, int32_t(word * kPointerSize)}, *next++});
+    code_.bind(done);
+    as_.forget_flags();
 }
 
 // The outgoing area stays at the stack pointer, below the new memory. Every page is touched in order.

@@ -62,6 +62,7 @@ private:
     bool select_update(Value store, Value stored);
     void select_barrier(Value store);
     void select_atomic(Value value);
+    void select_allocation(Value value);
 
     // select_conditions.cpp
     Cc set_flags(Value test);

@@ -178,6 +178,14 @@ void Selection::select_barrier(Value store) {
         .clobbers(bit(rdi) | bit(r10) | bit(r11));
 }
 
+void Selection::select_allocation(Value value) {
+    InstrBuilder instr = emit(Macro::TryAllocate).early_def(result(value)).early_def(selector_.temporary(Type::I64));
+    const std::optional<int32_t> bytes = immediate(left(value));
+    instr.instr.address = {.displacement = bytes.value_or(0), .symbol = ir_[value].symbol()};
+    instr.instr.immediate = ir_[value].number;
+    for (const Value operand : ir_.operands(value).drop_front(bytes ? 1 : 0)) instr.use(use(operand));
+}
+
 void Selection::select_atomic(Value value) {
     const Access access = ir_[value].access();
     const uint32_t bytes = size_of(access);

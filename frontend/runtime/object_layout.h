@@ -14,6 +14,10 @@ constexpr int32_t kMdArrayLengths = 16; // an int32 for each dimension, then as 
 
 constexpr int32_t md_array_elements(uint32_t rank) { return kMdArrayLengths + int32_t(8 * rank); }
 
+// Within the runtime's data for a thread, the TLS variable `tls_CurrentThread`.
+constexpr int32_t kAllocationLimit = 0;
+constexpr int32_t kAllocationPointer = 8;
+
 // Within a MethodTable.
 constexpr int32_t kRelatedType = 8; // the base type, or an array's element type
 constexpr int32_t kVirtualSlots = 24;

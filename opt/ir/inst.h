@@ -72,7 +72,8 @@ enum class FenceKind : uint8_t { Full, Acquire, Release };
 
 // What an access is known to touch. The class library puns types, so this says nothing of declared types. Two different
 // places other than Unknown never overlap; two Field accesses overlap only if their offsets do; and within Field or
-// Element, a reference never overlaps anything but a reference.
+// Element, a reference never overlaps anything but a reference. Nor does a float or a part of a word, wherever it is
+// stored, overlap a reference in the heap: the collector could not survive that.
 enum class Place : uint8_t {
     Unknown,   // through a pointer or a ByRef, so it may be any of the others
     Field,     // `a` is the object itself, which is neither an array nor a string

@@ -62,6 +62,7 @@ constexpr Type implied_type(Op op, uint8_t detail) {
     case Op::ThreadLocal: return Type::I64;
     case Op::New:
     case Op::NewArray:
+    case Op::TryAllocate:
     case Op::TypeObject: return Type::Ref;
     case Op::GcStatics:
     case Op::ThreadStatics: return Type::ByRef;
@@ -75,6 +76,7 @@ constexpr Subject subject_of(Op op) {
     if (is_access(op)) return Subject::Field;
     switch (op) {
     case Op::Address:
+    case Op::TryAllocate:
     case Op::ThreadLocal: return Subject::Symbol;
     case Op::Call:
     case Op::CallVirtual:

@@ -5,6 +5,7 @@
 #include "frontend/runtime/object_layout.h"
 #include "frontend/types/type_system.h"
 #include "opt/phases/expand.h"
+#include "opt/phases/lower_allocation.h"
 #include "opt/phases/program_phases.h"
 #include "opt/program/program.h"
 
@@ -15,8 +16,8 @@ namespace {
 
 class Lowering {
 public:
-    Lowering(Builder& builder, const Program& program, const SiteProfiles& sites)
-        : builder_(builder), function_(builder.function), program_(program), sites_(sites),
+    Lowering(Builder& builder, const Program& program, const SiteProfiles& sites, const AllocationLowering& allocations)
+        : builder_(builder), function_(builder.function), program_(program), sites_(sites), allocations_(allocations),
           symbols_(program.runtime.symbols) {}
 
     void lower(Value value) {
@@ -38,8 +39,8 @@ private:
         const auto operand = [&](size_t index) { return function_.operand(value, index); };
         switch (inst.op) {
         case Op::VirtualTarget: return virtual_target(operand(0), inst.method());
-        case Op::New: return new_object(inst.type_desc());
-        case Op::NewArray: return new_array(inst.type_desc(), operand(0));
+        case Op::New:
+        case Op::NewArray: return allocations_.lower(builder_, value);
         case Op::IsInstance:
             return lower_is_instance(builder_, program_, operand(0), inst.type_desc(), sites_.at(function_, value));
         case Op::TypeObject: return not_null(call_helper(builder_, Helper::TypeFromMethodTable, Type::Ref, operand(0)));
@@ -65,22 +66,6 @@ private:
     Value virtual_target(Value object, const MethodDesc* method) {
         const int64_t offset = layout::kVirtualSlots + int64_t(kPointerSize) * program_.dispatch.slot_index(method);
         return builder_.load(Access::I64, {builder_.method_table_of(object), offset, Place::Immutable});
-    }
-
-    Value allocate(std::string_view helper, const TypeDesc* type, llvm::ArrayRef<Value> more_arguments) {
-        llvm::SmallVector<Value, 3> operands{function_.address(symbols_.get(SymbolKind::Constructible, type))};
-        llvm::append_range(operands, more_arguments);
-        operands.push_back(function_.address(symbols_.external(helper)));
-        return builder_.append({.op = Op::CallNative, .type = Type::Ref, .flags = kNotNull}, operands);
-    }
-
-    Value new_object(const TypeDesc* type) {
-        return allocate(type->finalizer() ? "RhpNewFinalizable" : "RhpNewFast", type, {});
-    }
-
-    Value new_array(const TypeDesc* type, Value length) {
-        const bool holds_words = type->element()->size() == kPointerSize;
-        return allocate(holds_words ? "RhpNewPtrArrayFast" : "RhpNewArrayFast", type, length);
     }
 
     void init_class(const TypeDesc* type) {
@@ -114,6 +99,7 @@ private:
     Function& function_;
     const Program& program_;
     const SiteProfiles& sites_;
+    const AllocationLowering& allocations_;
     SymbolTable& symbols_;
 };
 
@@ -121,11 +107,12 @@ private:
 
 Changes lower(Function& function, const Program& program, const SiteProfiles& sites) {
     const auto is_abstract = [&](Value value) { return (info(function[value].op).effects & effect::Abstract) != 0; };
+    const AllocationLowering allocations(function);
     bool changed = false;
     for (const Block block : function.reverse_post_order()) {
         if (llvm::none_of(function[block].insts, is_abstract)) continue;
         expand_block(function, block, [&](Builder& builder, InstGroup group) {
-            if (is_abstract(group[0])) Lowering(builder, program, sites).lower(group[0]);
+            if (is_abstract(group[0])) Lowering(builder, program, sites, allocations).lower(group[0]);
         });
         changed = true;
     }

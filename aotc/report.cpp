@@ -33,6 +33,8 @@ void write_method(Json& json, const MethodRecord& method) {
     json.attribute("heat", method.heat);
     json.attribute("effort", kEffortNames[size_t(method.effort)]);
     json.attribute("rounds", method.rounds);
+    if (method.taken_back) json.attribute("taken_back", method.taken_back);
+    if (method.has_cycled) json.attribute("cycled", true);
     json.attribute("work", method.work);
     json.attribute("code_bytes", method.code_bytes);
     json.attribute("code_hash", hexadecimal(method.code_hash));

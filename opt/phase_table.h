@@ -40,6 +40,7 @@ enum Id : uint8_t {
     Simplify,
     DeadCode,
     DeadEnds,
+    Facts,
     Guard,
     Devirtualize,
     Inline,
@@ -53,6 +54,7 @@ enum Id : uint8_t {
     Peel,
     Carry,
     Selects,
+    WholeProgram, // the driver runs it: this row only lets the options name it
     Count,
 };
 
@@ -71,6 +73,7 @@ constexpr Phase kTable[] = {
     {"simplify",      None,   Always,    Flow | Loops | Values | Constants | Guards, 0, simplify},
     {"dead-code",     None,   Always,    Uses,                                  0, remove_dead_code},
     {"dead-ends",     Small,  ByDefault, Calls,                                 0, nullptr, cut_dead_ends},
+    {"facts",         Small,  ByDefault, Calls,                                 0, nullptr, use_facts},
     {"guard",         Normal, ByDefault, Calls,                                 0, nullptr, guard_calls},
     {"devirtualize",  Small,  ByDefault, Types,                                 0, nullptr, devirtualize},
     {"inline",        Small,  ByDefault, Calls | Constants | Types,   FeedsItself, nullptr, inline_calls},
@@ -84,14 +87,16 @@ constexpr Phase kTable[] = {
     {"peel",          Normal, ByDefault, Flow | Memory,                         0, peel_loops},
     {"carry",         Normal, ByDefault, Loops | Memory,                Stretches, carry_loads},
     {"selects",       Normal, Never,     Everything,                            0, form_selects},
+    {"program",       Small,  ByDefault, {}},
 };
 
 constexpr Id kCleanUp[] = {Promote, Simplify, DeadCode};
 // A round is these three.
-constexpr Id kCalls[]   = {DeadEnds, Guard, Devirtualize, Inline};
+constexpr Id kCalls[]   = {DeadEnds, Facts, Guard, Devirtualize, Inline};
 constexpr Id kScalars[] = {Simplify, Promote, Simplify, Number, Simplify, Thread, Checks, Simplify, DeadCode, LoopExits};
 constexpr Id kLoops[]   = {MergeTests, Simplify, Invert, Simplify, Number, Hoist, Peel, Carry, Simplify, Number,
                            Checks, Simplify, DeadCode};
+constexpr Id kReopen[]  = {DeadEnds, Facts, Devirtualize};
 constexpr Id kLowered[] = {Simplify, Thread, Number, Hoist, Selects, Simplify, DeadCode};
 // clang-format on
 

@@ -67,6 +67,23 @@ void Pipeline::optimize(Function& function, const Surroundings& surroundings, At
     run_rounds(runner, surroundings.effort);
 }
 
+bool Pipeline::reopen(Function& function, const Surroundings& surroundings, Attempt& attempt) const {
+    if (surroundings.effort == Effort::None) return false;
+    PhaseRunner runner(*this, function, attempt, surroundings.effort, &surroundings);
+    runner.begin_round();
+    runner.wake(phase::kReopen);
+    if (!runner.run(phase::kReopen)) return false;
+    run_rounds(runner, surroundings.effort);
+    return true;
+}
+
+bool Pipeline::wants_program_round(uint32_t done, Effort hottest) const {
+    constexpr uint32_t kMostAutomaticRounds = 3;
+    if (options.level == OptLevel::None || !is_enabled(phase::WholeProgram, true)) return false;
+    if (options.rounds) return done + 1 < *options.rounds;
+    return done == 0 || (done < kMostAutomaticRounds && hottest == Effort::Full);
+}
+
 void Pipeline::lower(Function& function, const Program& program, const SiteProfiles& sites, Effort effort,
                      Attempt& attempt) const {
     constexpr phase::Id kSelects[] = {phase::Selects};

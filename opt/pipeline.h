@@ -26,10 +26,14 @@ public:
     // Just after import: brings the function to SSA form, and drops the dead code that would make the program larger.
     void clean_up(Function& function) const;
     void optimize(Function& function, const Surroundings& surroundings, Attempt& attempt) const;
+    // Goes on with an optimized function, if sharper facts about the program change it. Returns whether they did.
+    bool reopen(Function& function, const Surroundings& surroundings, Attempt& attempt) const;
     // Leaves no Abstract op.
     void lower(Function& function, const Program& program, const SiteProfiles& sites, Effort effort,
                Attempt& attempt) const;
 
+    // Whether another whole-program round is due after `done` of them, given the hottest method that the last changed.
+    [[nodiscard]] bool wants_program_round(uint32_t done, Effort hottest) const;
     [[nodiscard]] bool is_optimized(const MethodDesc* method) const;
     // `phase` is an index into the phase table.
     [[nodiscard]] bool is_enabled(size_t phase, bool is_repeat) const {

@@ -14,6 +14,8 @@ namespace {
 
 using namespace phase;
 
+constexpr Sequence kRound[] = {kCalls, kScalars, kLoops};
+
 struct Budget {
     uint32_t rounds;
     uint32_t work;         // of all later rounds, as a multiple of that of the first
@@ -29,15 +31,16 @@ constexpr Budget kBudgets[] = {
 
 void run_fixed_rounds(PhaseRunner& runner, uint32_t count) {
     for (uint32_t round = 0; round < count; ++round) {
+        const bool is_repeat = runner.attempt.rounds > 0;
         runner.begin_round();
-        for (const Sequence part : {Sequence(kCalls), Sequence(kScalars), Sequence(kLoops)})
+        for (const Sequence part : kRound)
             if (round > 0) runner.wake(part);
-        for (const Sequence part : {Sequence(kCalls), Sequence(kScalars), Sequence(kLoops)})
-            runner.run(part, round > 0);
+        for (const Sequence part : kRound) runner.run(part, is_repeat);
     }
 }
 
-// Any repeatable phase may follow any other. An ordinary round comes last, so that the code is of the usual kind.
+// Any repeatable phase may follow any other. What still has work then runs in order, so that the code is of the usual
+// kind.
 void run_random_rounds(PhaseRunner& runner, uint64_t seed) {
     constexpr uint64_t kMostRounds = 4;
     constexpr uint64_t kMostPhases = 16; // in one round
@@ -45,12 +48,12 @@ void run_random_rounds(PhaseRunner& runner, uint64_t seed) {
     for (uint64_t rounds = 1 + random() % kMostRounds; rounds > 0; --rounds) {
         runner.begin_round();
         for (uint64_t phases = 1 + random() % kMostPhases; phases > 0; --phases) {
-            const auto id = Id(random() % Count);
+            const auto id = Id(random() % WholeProgram);
             runner.wake({&id, 1});
             runner.run({&id, 1}, true);
         }
     }
-    run_fixed_rounds(runner, 1);
+    for (const Sequence part : kRound) runner.run(part);
 }
 
 class AutomaticRounds {
@@ -58,11 +61,12 @@ public:
     AutomaticRounds(PhaseRunner& runner, const Budget& budget) : runner_(runner), budget_(budget) {}
 
     void run() {
+        const bool is_reopened = runner_.attempt.rounds > 0;
         const uint64_t work_before = runner_.attempt.work;
         Changes changes = run_straight_phases();
         const uint64_t first_work = runner_.attempt.work - work_before;
         const uint64_t work_limit = runner_.attempt.work + first_work * budget_.work;
-        for (bool has_shaped_loops = false;; changes = run_straight_phases()) {
+        for (bool has_shaped_loops = is_reopened;; changes = run_straight_phases()) {
             const bool is_last = rounds_ >= budget_.rounds || runner_.attempt.work > work_limit || has_cycled(changes);
             // Loops are copied and have their registers handed out, so they wait until their calls have been inlined.
             if (!is_last && (changes & change::Calls) && runner_.has_work(kCalls, true)) continue;
@@ -73,10 +77,10 @@ public:
 
 private:
     Changes run_straight_phases() {
-        const bool is_repeat = rounds_++ > 0;
+        const bool is_repeat = runner_.attempt.rounds > 0;
         runner_.begin_round();
         const Changes changes = runner_.run(kCalls, is_repeat);
-        if (is_repeat && !changes && budget_.only_after_calls) return {};
+        if (++rounds_ > 1 && !changes && budget_.only_after_calls) return {};
         return changes | runner_.run(kScalars, is_repeat);
     }
 

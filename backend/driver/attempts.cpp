@@ -31,7 +31,7 @@ CodeOptions options_for(CodeOptions options, Effort effort, uint64_t salt) {
 
 Effort simpler_than(Effort effort, Stretch stretch) {
     require(effort != Effort::None, "an attempt without limits bailed out");
-    return stretch == Stretch::Generate ? Effort::None : Effort(uint8_t(effort) - 1);
+    return stretch == Stretch::Optimize ? Effort(uint8_t(effort) - 1) : Effort::None;
 }
 
 } // namespace

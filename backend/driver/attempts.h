@@ -18,6 +18,7 @@ namespace aotc {
 
 enum class Stretch : uint8_t {
     Optimize,
+    Reopen, // in a whole-program round; the fallback is to stay as it was
     // By now the program has lost what only unoptimized IR needs, so a fallback keeps the optimized IR. It leaves out
     // the late phases, which is all that effort still decides.
     Generate,

@@ -30,6 +30,8 @@ void complete_record(MethodJob& job, const MachineCode& code, std::string assemb
     record.heat = job.heat;
     record.effort = job.effort;
     record.rounds = job.attempt.rounds;
+    record.taken_back = job.attempt.taken_back;
+    record.has_cycled = job.attempt.has_cycled;
     record.work += job.attempt.work;
     record.code_bytes = code.bytes.size();
     record.code_hash = hash_of(code);

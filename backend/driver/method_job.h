@@ -26,7 +26,7 @@ struct MethodJob {
     const MethodDesc* method;
     Version imported;
     Version optimized;
-    Needs needs; // of the imported IR
+    Needs needs; // of the imported IR, and then of the optimized IR once it is needed
 
     Attempt attempt;
     Effort effort = Effort::None;

@@ -21,6 +21,8 @@ struct MethodRecord {
     double heat = 0;
     Effort effort = Effort::None; // of the attempt whose code was kept
     uint32_t rounds = 0;
+    uint32_t taken_back = 0; // see Attempt
+    bool has_cycled = false;
     uint64_t work = 0; // of all attempts but the repeats
     std::vector<FailedAttempt> bailouts;
 

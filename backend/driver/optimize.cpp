@@ -4,7 +4,7 @@
 // First come the methods that may be inlined, callees before callers. Their call graph loses the back edges of a
 // depth-first walk and is cut into levels, each of which runs in parallel. A method sees the optimized IR of lower
 // levels and the imported IR of the rest, so what it sees does not depend on timing. Then reachability runs again, over
-// optimized IR, and optimizes the other methods as it comes to them.
+// optimized IR, and optimizes the other methods as it comes to them. Whole-program rounds follow (reopen.cpp).
 #include "backend/driver/stages.h"
 #include "frontend/errors.h"
 #include "opt/program/hierarchy.h"
@@ -42,10 +42,8 @@ public:
             if (job.is_inlinable) job.imported.ir.reset();
         }
 
-        Reachability needed = find_reachable(
-            compilation_.runtime, compilation_.workers,
-            [&](llvm::ArrayRef<ReachedMethod> wave) { return examine(wave); }, &discovered_);
-        require(needed.errors.empty(), "the optimized program has an error that the imported one did not");
+        Reachability needed = find_needed();
+        run_program_rounds(needed);
         for (MethodJob& job : jobs_) {
             job.imported.ir.reset();
             if (!needed.reached_from.contains(job.method)) job.optimized.ir.reset();
@@ -54,6 +52,28 @@ public:
     }
 
 private:
+    Reachability find_needed() {
+        Reachability needed = find_reachable(
+            compilation_.runtime, compilation_.workers,
+            [&](llvm::ArrayRef<ReachedMethod> wave) { return examine(wave); }, &discovered_);
+        require(needed.errors.empty(), "the optimized program has an error that the imported one did not");
+        return needed;
+    }
+
+    void run_program_rounds(Reachability& needed) {
+        Reachable earlier;
+        Effort hottest = Effort::None;
+        for (uint32_t done = 0; compilation_.pipeline.wants_program_round(done, hottest); ++done) {
+            compilation_.clock.begin("reopen");
+            const std::vector<MethodJob*> changed =
+                reopen_methods(compilation_, done == 0 ? discovered_ : earlier, needed);
+            if (changed.empty()) return;
+            for (MethodJob* job : changed) job->needs.clear();
+            hottest = std::ranges::max(changed, {}, &MethodJob::effort)->effort;
+            earlier = std::exchange(needed, find_needed()).reachable;
+        }
+    }
+
     llvm::SmallVector<MethodJob*, 8> inlinable_callees(const MethodJob& job) const {
         llvm::SmallVector<MethodJob*, 8> callees;
         const auto add = [&](const MethodDesc* method) {
@@ -105,8 +125,9 @@ private:
         std::vector<Needs> needs(wave.size());
         compilation_.workers.for_each(wave.size(), [&](size_t index) {
             MethodJob& job = jobs_[wave[index].method];
-            if (!job.is_inlinable) optimize(job);
-            needs[index] = collect_needs(*job.optimized.ir);
+            if (!job.optimized.ir) optimize(job);
+            if (job.needs.empty()) job.needs = collect_needs(*job.optimized.ir);
+            needs[index] = job.needs;
         });
         return needs;
     }

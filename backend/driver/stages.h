@@ -15,6 +15,8 @@
 
 namespace aotc {
 
+struct Reachability;
+
 // Times the stages, and tells the user how far the current one is.
 class StageClock {
 public:
@@ -52,6 +54,8 @@ Reachable discover(Compilation& compilation);
 void assign_effort(Compilation& compilation, const Reachable& discovered);
 // Returns what the optimized program still needs. Those jobs, and no others, are left with optimized IR.
 Reachable optimize_program(Compilation& compilation, const Reachable& discovered);
+// Optimizes further the methods that gain from what is known `now` and was not `earlier`. Returns those that changed.
+std::vector<MethodJob*> reopen_methods(Compilation& compilation, const Reachable& earlier, const Reachability& now);
 std::vector<MachineCode> generate_program(Compilation& compilation, const Program& program);
 
 } // namespace aotc

@@ -52,7 +52,7 @@ std::optional<Decision> plan_dispatch(llvm::ArrayRef<Receiver> receivers, size_t
 class Analysis {
 public:
     Analysis(const Function& function, const Surroundings& surroundings)
-        : function_(function), surroundings_(surroundings), types_(function) {}
+        : function_(function), surroundings_(surroundings), types_(function, surroundings) {}
 
     std::optional<Decision> decide(Value value) {
         std::optional<Decision> decision = decide_by_op(value);

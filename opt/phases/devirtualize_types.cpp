@@ -5,6 +5,8 @@
 #include "frontend/types/casting.h"
 #include "frontend/types/type_system.h"
 #include "opt/ir/known.h"
+#include "opt/phases/program_phases.h"
+#include "opt/program/value_facts.h"
 
 namespace aotc {
 namespace {
@@ -53,6 +55,8 @@ TypeBound ObjectTypes::bound(Value object, Block where) {
 
 TypeBound ObjectTypes::from_definition(Value object, unsigned depth) const {
     if (const TypeDesc* type = exact_type(function_, object)) return {type, true};
+    if (const ValueFacts* facts = facts_from_outside(function_, object, surroundings_); facts && facts->exact_type)
+        return {facts->exact_type, true};
     const Inst& inst = function_[object];
     switch (inst.op) {
     case Op::Param: return declared(declared_parameter_type(inst.number));

@@ -8,6 +8,8 @@
 
 namespace aotc {
 
+struct Surroundings;
+
 // The object is null or an instance of `type`, unless that is null.
 struct TypeBound {
     const TypeDesc* type = nullptr;
@@ -16,7 +18,8 @@ struct TypeBound {
 
 class ObjectTypes {
 public:
-    explicit ObjectTypes(const Function& function) : function_(function) {}
+    ObjectTypes(const Function& function, const Surroundings& surroundings)
+        : function_(function), surroundings_(surroundings) {}
 
     // Must be shown the instructions in reverse post-order, each after the questions that are asked where it stands.
     void learn_from(Value value);
@@ -34,6 +37,7 @@ private:
     [[nodiscard]] const TypeDesc* declared_parameter_type(size_t index) const;
 
     const Function& function_;
+    const Surroundings& surroundings_;
     llvm::SmallDenseMap<uint32_t, llvm::SmallVector<Cast, 1>> casts_; // by object
     std::optional<Dominators> dominators_;
 };

@@ -78,7 +78,7 @@ Cases virtual_cases(llvm::ArrayRef<LikelyValue> likely, llvm::ArrayRef<Receiver>
 class Planner {
 public:
     Planner(const Function& function, const Surroundings& surroundings)
-        : function_(function), surroundings_(surroundings), types_(function) {}
+        : function_(function), surroundings_(surroundings), types_(function, surroundings) {}
 
     std::optional<Plan> plan(Value value) {
         const Inst& inst = function_[value];

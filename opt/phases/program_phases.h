@@ -4,6 +4,7 @@
 #include "opt/phases/changes.h"
 #include "opt/phases/inline_decision.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <cstdint>
@@ -19,6 +20,7 @@ struct CodeOptions;
 struct Program;
 struct Reachable;
 struct Summary;
+struct ValueFacts;
 
 // How much compile time and code size a method deserves. It follows from the level and the method's heat.
 enum class Effort : uint8_t { None, Small, Normal, Full };
@@ -39,7 +41,15 @@ struct Surroundings {
     uint32_t imported_size; // the method's own, which growth is measured against
     double call_rate;       // its calls in training, for each instruction that the program executed; else 0
     InlineDecisions* decisions = nullptr; // if they are to be reported
+    llvm::ArrayRef<ValueFacts> arguments; // of all its calls; empty until the whole-program round
 };
+
+// Puts to use what is known of the function's arguments and of its callees' results.
+Changes use_facts(Function& function, const Surroundings& surroundings);
+// Whether those facts promise enough to optimize the function again.
+bool has_use_for_facts(const Function& function, const Surroundings& surroundings);
+// Of a parameter or a direct call. Null if there are none.
+const ValueFacts* facts_from_outside(const Function& function, Value value, const Surroundings& surroundings);
 
 // Makes virtual calls direct, and decides casts, from the types that the program constructs.
 Changes devirtualize(Function& function, const Surroundings& surroundings);

@@ -89,7 +89,7 @@ private:
 
     void satisfy(const Need& need) {
         switch (need.kind) {
-        case Need::Kind::Call: return reach(need.method());
+        case Need::Kind::Call: return call(need.method());
         case Need::Kind::Slot: return call_slot(need.method());
         case Need::Kind::Address: return use_symbol(need.symbol());
         case Need::Kind::Allocation: return allocate(need.type());
@@ -119,6 +119,11 @@ private:
     // Methods
 
     void reach(const MethodDesc* method) {
+        result_.called_unseen.insert(method);
+        call(method);
+    }
+
+    void call(const MethodDesc* method) {
         if (result_.reached_from.try_emplace(method, from_).second)
             wave_.push_back({method, !earlier_ && is_runaway(method)});
     }

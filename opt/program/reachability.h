@@ -9,6 +9,7 @@
 #include "opt/program/reachable.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <string>
@@ -34,6 +35,8 @@ struct Problem {
 struct Reachability {
     Reachable reachable;
     llvm::DenseMap<const MethodDesc*, const MethodDesc*> reached_from; // null for a root
+    // Those that can be entered other than by a direct call in the IR: by address, by vtable or by the runtime.
+    llvm::DenseSet<const MethodDesc*> called_unseen;
     std::vector<Problem> errors;
 };
 

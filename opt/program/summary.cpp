@@ -96,7 +96,7 @@ private:
         const uint32_t size = estimated_size(function_, value);
         summary_.size += size;
         if (is_rare) summary_.rare_size += size;
-        summary_.returns |= inst.op == Op::Return;
+        if (inst.op == Op::Return) visit_return(value);
         summary_.has_try |= inst.op == Op::EnterTry;
         summary_.needs_own_frame |= inst.op == Op::StackAlloc || (inst.flags & kTransition);
 
@@ -105,6 +105,16 @@ private:
         for (size_t position = 0; position < operands.size(); ++position)
             if (const int parameter = origin_[operands[position]]; parameter != kNoParameter)
                 visit_use(value, position, parameter);
+    }
+
+    void visit_return(Value value) {
+        const bool is_first = !std::exchange(summary_.returns, true);
+        if (function_.operands(value).empty()) return;
+        const ValueFacts facts = ValueFacts::of(function_, function_.operand(value, 0));
+        if (is_first)
+            summary_.result = facts;
+        else
+            summary_.result.merge(facts);
     }
 
     void visit_use(Value user, size_t position, int parameter) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "opt/ir/function.h"
+#include "opt/program/value_facts.h"
 
 namespace aotc {
 
@@ -21,6 +22,7 @@ struct Summary {
     bool has_loop = false;
     bool has_try = false;
     bool needs_own_frame = false;
+    ValueFacts result; // the first
     llvm::SmallVector<ParameterGains, 4> parameters;
 };
 

@@ -9,6 +9,7 @@
 #include <llvm/Support/FormatVariadic.h>
 
 using namespace aotc;
+using namespace aotc::testing;
 
 namespace {
 

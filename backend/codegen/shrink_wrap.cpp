@@ -4,6 +4,7 @@
 #include "backend/codegen/stages.h"
 #include "backend/codegen/target.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace aotc::mir {

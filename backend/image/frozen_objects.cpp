@@ -14,7 +14,7 @@ Chunk start_object(ImageBuilder& image, const TypeDesc* type) {
 }
 
 // Returns the object's address.
-Place finish_object(ImageBuilder& image, Chunk& out) {
+Spot finish_object(ImageBuilder& image, Chunk& out) {
     out.pad_to(8);
     return image.object.add(Section::FrozenObjects, 8, out) + kHeaderSize;
 }
@@ -52,7 +52,7 @@ void define_singleton(ImageBuilder& image, const Symbol* symbol) {
 
 void add_frozen_segment(ImageBuilder& image) {
     // An object's size takes in the header of the next one, so the last needs room for that.
-    Place last_header = image.object.reserve(Section::FrozenObjects, 8, kHeaderSize);
+    Spot last_header = image.object.reserve(Section::FrozenObjects, 8, kHeaderSize);
     image.rows.push_back({ModuleRow::FrozenObjects, {Section::FrozenObjects, 0}, last_header.offset + kHeaderSize});
 }
 

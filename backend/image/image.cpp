@@ -40,7 +40,7 @@ void define(ImageBuilder& image, const Symbol* symbol) {
 
 void name_exports(ImageBuilder& image, std::span<const Export> exports) {
     for (const Export& exported : exports) {
-        Place place = image.object.target(image.address(SymbolKind::Method, exported.method)).place;
+        Spot place = image.object.target(image.address(SymbolKind::Method, exported.method)).place;
         // Without a size, debuggers and profilers prefer the method's own name.
         image.object.add_global_name(exported.name, place, 0);
     }

@@ -18,7 +18,7 @@ ImageBuilder::ImageBuilder(const Program& program, std::span<const MachineCode> 
     for (const TypeDesc* type : program.reachable.constructed)
         if (type->is_array()) constructed_arrays_[type->element()].push_back(type);
 
-    Place cell = object.reserve(Section::Zeroed, 8, kTypeManagerCellSize);
+    Spot cell = object.reserve(Section::Zeroed, 8, kTypeManagerCellSize);
     object.bind(type_manager, cell);
     rows.push_back({ModuleRow::TypeManager, cell, kTypeManagerCellSize});
 }
@@ -57,7 +57,7 @@ bool ImageBuilder::is_defined(const Symbol* symbol) const {
     return object.target(labels_.lookup(symbol)).state == ObjectFile::Target::State::Bound;
 }
 
-void ImageBuilder::define(const Symbol* symbol, Place place, uint32_t size) {
+void ImageBuilder::define(const Symbol* symbol, Spot place, uint32_t size) {
     object.bind(address(symbol), place);
     object.add_local_name(symbol->name(), place, size);
 }

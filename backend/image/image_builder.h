@@ -38,7 +38,7 @@ class ImageBuilder {
 public:
     struct Row {
         ModuleRow id;
-        Place start;
+        Spot start;
         uint32_t size;
     };
     struct KeptMethod {
@@ -50,7 +50,7 @@ public:
         Label runtime_type_cell;
     };
     struct TokenUse {
-        Place place;
+        Spot place;
         Record record;
     };
 
@@ -68,7 +68,7 @@ public:
     // A symbol that is wanted and has not been handed out before; null when there is none.
     const Symbol* next_wanted() { return handed_out_ < wanted_.size() ? wanted_[handed_out_++] : nullptr; }
     // Gives the symbol its address, and a name in the object.
-    void define(const Symbol* symbol, Place place, uint32_t size);
+    void define(const Symbol* symbol, Spot place, uint32_t size);
     void define(const Symbol* symbol, Section section, uint32_t alignment, const Chunk& contents);
 
     [[nodiscard]] const MachineCode& code_of(const MethodDesc* method) const;

@@ -33,13 +33,13 @@ Label add_clauses(ImageBuilder& image, std::span<const EhClause> clauses) {
     return image.object.label_at(image.object.add(Section::CodeInfo, 1, table));
 }
 
-void add_frames(ImageBuilder& image, const MachineCode& code, Place start) {
+void add_frames(ImageBuilder& image, const MachineCode& code, Spot start) {
     ObjectFile& object = image.object;
     Chunk body;
     body.u8((code.clauses.empty() ? 0 : kHasClauses) | (code.called_from_native ? kCalledFromNative : 0));
     if (!code.clauses.empty()) body.relative(add_clauses(image, code.clauses));
     body.append(code.gc_info);
-    Place body_info = object.add(Section::CodeInfo, 1, body);
+    Spot body_info = object.add(Section::CodeInfo, 1, body);
     object.add_frame(start, code.parts.front(), body_info);
 
     for (const CodePart& part : llvm::drop_begin(code.parts)) {
@@ -60,7 +60,7 @@ void place_method(ImageBuilder& image, const MachineCode& code) {
         chunk.fixups.push_back(
             {relocation.offset, image.address(relocation.target), int32_t(relocation.addend), relocation.kind});
     }
-    Place start = image.object.add(Section::ManagedCode, std::max(code.alignment, kCodeAlignment), chunk);
+    Spot start = image.object.add(Section::ManagedCode, std::max(code.alignment, kCodeAlignment), chunk);
     image.define(image.runtime.symbols.get(SymbolKind::Method, code.method), start, chunk.size());
     add_frames(image, code, start);
 }

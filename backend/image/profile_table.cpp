@@ -36,12 +36,12 @@ void add_profile_table(ImageBuilder& image, const Instrumentation& instrumentati
     const std::vector<const MethodProbes*> methods = instrumentation.probes();
 
     // The writer finds each method's storage straight after that of the one before.
-    const Place storage = object.reserve(Section::Zeroed, kWordSize, 0);
+    const Spot storage = object.reserve(Section::Zeroed, kWordSize, 0);
     llvm::DenseMap<const MethodDesc*, uint32_t> offsets; // from there
     std::vector<const profile::MethodCounts*> shapes;
     Chunk plans;
     for (const MethodProbes* probes : methods) {
-        const Place place = object.reserve(Section::Zeroed, kWordSize, probes->storage_size);
+        const Spot place = object.reserve(Section::Zeroed, kWordSize, probes->storage_size);
         const Symbol* counters = image.runtime.symbols.get(SymbolKind::Counters, probes->method);
         if (image.is_wanted(counters)) image.define(counters, place, probes->storage_size);
         offsets[probes->method] = place.offset - storage.offset;

@@ -37,7 +37,7 @@ Chunk start_handle(ImageBuilder& image, const TypeDesc* owner) {
 
 void finish_handle(ImageBuilder& image, const Symbol* symbol, Record member, const Chunk& out) {
     constexpr uint32_t kTokenOffset = 8;
-    Place place = image.object.add(Section::Relocated, 8, out);
+    Spot place = image.object.add(Section::Relocated, 8, out);
     image.token_uses.push_back({place + kTokenOffset, member});
     image.define(symbol, place, out.size());
 }

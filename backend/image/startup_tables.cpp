@@ -67,7 +67,7 @@ void add_module_header(ImageBuilder& image) {
         header.pointer(object.label_at(row.start));
         header.pointer(object.label_at(row.start + row.size));
     }
-    Place place = object.add(Section::Relocated, 8, header);
+    Spot place = object.add(Section::Relocated, 8, header);
     object.add_local_name("module header", place, header.size());
 
     Chunk modules;

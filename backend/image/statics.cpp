@@ -27,7 +27,7 @@ void define_plain_statics(ImageBuilder& image, const TypeDesc* type) {
     out.zeros(alignment - kFlagSize);
     out.pointer(must_run ? image.address(SymbolKind::Method, type->static_constructor()) : Label::None);
     out.zeros(area.size);
-    Place flag = image.object.add(Section::Data, alignment, out) + (alignment - kFlagSize);
+    Spot flag = image.object.add(Section::Data, alignment, out) + (alignment - kFlagSize);
     image.define(image.runtime.symbols.get(SymbolKind::ClassInitFlag, type), flag, kFlagSize);
     image.define(statics, flag + kFlagSize, area.size);
 }

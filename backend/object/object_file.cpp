@@ -21,7 +21,7 @@ Label ObjectFile::new_label() {
     return Label(targets_.size() - 1);
 }
 
-Label ObjectFile::label_at(Place place) {
+Label ObjectFile::label_at(Spot place) {
     Label label = new_label();
     bind(label, place);
     return label;
@@ -36,13 +36,13 @@ Label ObjectFile::external(std::string_view name) {
     return entry->second;
 }
 
-void ObjectFile::bind(Label label, Place place) {
+void ObjectFile::bind(Label label, Spot place) {
     Target& target = targets_[size_t(label)];
     require(label != Label::None && target.state == Target::State::Unbound, "a label is bound twice");
     target = {Target::State::Bound, place};
 }
 
-Place ObjectFile::reserve(Section section, uint32_t alignment, uint32_t size) {
+Spot ObjectFile::reserve(Section section, uint32_t alignment, uint32_t size) {
     SectionData& data = sections_[size_t(section)];
     uint64_t start = llvm::alignTo(is_zeroed(section) ? data.zeroed_size : data.size(), alignment);
     uint64_t end = start + size;
@@ -55,9 +55,9 @@ Place ObjectFile::reserve(Section section, uint32_t alignment, uint32_t size) {
     return {section, uint32_t(start)};
 }
 
-Place ObjectFile::add(Section section, uint32_t alignment, const Chunk& chunk) {
+Spot ObjectFile::add(Section section, uint32_t alignment, const Chunk& chunk) {
     require(!is_zeroed(section), "a zeroed section cannot hold bytes");
-    Place place = reserve(section, alignment, chunk.size());
+    Spot place = reserve(section, alignment, chunk.size());
     SectionData& data = sections_[size_t(section)];
     std::ranges::copy(chunk.bytes, data.bytes.begin() + place.offset);
     for (Fixup fixup : chunk.fixups) {
@@ -67,11 +67,11 @@ Place ObjectFile::add(Section section, uint32_t alignment, const Chunk& chunk) {
     return place;
 }
 
-void ObjectFile::patch32(Place place, uint32_t value) {
+void ObjectFile::patch32(Spot place, uint32_t value) {
     llvm::support::endian::write32le(&sections_[size_t(place.section)].bytes[place.offset], value);
 }
 
-void ObjectFile::add_local_name(const std::string& text, Place place, uint32_t size) {
+void ObjectFile::add_local_name(const std::string& text, Spot place, uint32_t size) {
     auto entry = name_uses_.try_emplace(text).first;
     for (uint32_t& uses = entry->second; entry->second != 0;)
         entry = name_uses_.try_emplace(text + '#' + std::to_string(++uses)).first;
@@ -79,7 +79,7 @@ void ObjectFile::add_local_name(const std::string& text, Place place, uint32_t s
     names_.push_back({entry->first(), place, size, false});
 }
 
-void ObjectFile::add_global_name(const std::string& text, Place place, uint32_t size) {
+void ObjectFile::add_global_name(const std::string& text, Spot place, uint32_t size) {
     auto [entry, is_new] = name_uses_.try_emplace(text, 1);
     if (!is_new) throw InputError("the program exports two things named '" + text + "'");
     names_.push_back({entry->first(), place, size, true});

@@ -28,11 +28,11 @@ inline constexpr unsigned kSectionCount = unsigned(Section::ThreadZeroed) + 1;
 constexpr bool is_code(Section section) { return section <= Section::UnboxingStubs; }
 constexpr bool is_zeroed(Section section) { return section >= Section::Zeroed; }
 
-struct Place {
+struct Spot {
     Section section;
     uint32_t offset;
 
-    Place operator+(uint32_t distance) const { return {section, offset + distance}; }
+    Spot operator+(uint32_t distance) const { return {section, offset + distance}; }
 };
 
 class ObjectFile {
@@ -45,35 +45,35 @@ public:
         enum class State : uint8_t { Unbound, Bound, External };
 
         State state = State::Unbound;
-        Place place{};
+        Spot place{};
         llvm::StringRef external_name;
     };
     struct Name {
         llvm::StringRef text;
-        Place place;
+        Spot place;
         uint32_t size;
         bool is_global; // other objects of the link see it, other modules do not
     };
     struct Frame {
-        Place method;
+        Spot method;
         const CodePart* part;
-        Place info;
+        Spot info;
     };
 
     Label new_label();
-    Label label_at(Place place);
+    Label label_at(Spot place);
     Label external(std::string_view name);
-    void bind(Label label, Place place);
+    void bind(Label label, Spot place);
 
-    Place add(Section section, uint32_t alignment, const Chunk& chunk);
-    Place reserve(Section section, uint32_t alignment, uint32_t size); // zeros
-    void patch32(Place place, uint32_t value);
+    Spot add(Section section, uint32_t alignment, const Chunk& chunk);
+    Spot reserve(Section section, uint32_t alignment, uint32_t size); // zeros
+    void patch32(Spot place, uint32_t value);
 
     // A name that is taken already gets a number after it.
-    void add_local_name(const std::string& text, Place place, uint32_t size);
-    void add_global_name(const std::string& text, Place place, uint32_t size);
+    void add_local_name(const std::string& text, Spot place, uint32_t size);
+    void add_global_name(const std::string& text, Spot place, uint32_t size);
     // `part` must outlive the object.
-    void add_frame(Place method, const CodePart& part, Place info) { frames_.push_back({method, &part, info}); }
+    void add_frame(Spot method, const CodePart& part, Spot info) { frames_.push_back({method, &part, info}); }
 
     const SectionData& section(Section which) const { return sections_[size_t(which)]; }
     const Target& target(Label label) const { return targets_[size_t(label)]; }

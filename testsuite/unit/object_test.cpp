@@ -43,7 +43,7 @@ TEST_CASE("an object leaves to the linker only what it cannot resolve") {
     code.fixups.push_back({4, object.external("helper"), -4, RelocationKind::Call32});
     code.fixups.push_back({8, object.external("tls"), 8, RelocationKind::ThreadOffset32});
     object.add_local_name("N.T::M()", object.add(Section::ManagedCode, 4, code), 12);
-    Place second = object.add(Section::ManagedCode, 16, Chunk{.bytes = {0xC3}});
+    Spot second = object.add(Section::ManagedCode, 16, Chunk{.bytes = {0xC3}});
     object.bind(later, second);
     object.add_local_name("N.T::M()", second, 1);
     Chunk data;

@@ -5,13 +5,17 @@ using System.Collections.Concurrent;
 using System.Collections.Frozen;
 using System.Collections.Generic;
 using System.Collections.Immutable;
+using System.Data;
+using System.Diagnostics;
 using System.Formats.Tar;
 using System.IO;
 using System.IO.Compression;
 using System.Linq;
+using System.Net.Mail;
 using System.Numerics;
 using System.Reflection.Metadata;
 using System.Reflection.PortableExecutable;
+using System.Security.Cryptography.X509Certificates;
 using System.Text.Json.Nodes;
 using System.Text.RegularExpressions;
 using System.Threading.Channels;
@@ -28,6 +32,7 @@ static class LibraryTour
         Numbers(words[0]);
         Collections(words);
         Files(words[0]);
+        Services(words[0]);
         await Concurrency(words);
     }
 
@@ -62,9 +67,19 @@ static class LibraryTour
     {
         ZipFile.ExtractToDirectory(path, path + ".out");
         TarFile.CreateFromDirectory(path + ".out", path + ".tar", false);
+        Console.WriteLine(new X509Chain().Build(X509CertificateLoader.LoadPkcs12FromFile(path, null)));
         MetadataReader reader = new PEReader(File.OpenRead(path)).GetMetadataReader();
         foreach (TypeDefinitionHandle type in reader.TypeDefinitions)
             Console.WriteLine(reader.GetString(reader.GetTypeDefinition(type).Name));
+    }
+
+    static void Services(string text)
+    {
+        var table = new DataTable();
+        table.Columns.Add("length", typeof(int), text);
+        table.Rows.Add(text.Length);
+        Console.WriteLine(table.Select(text, text).Length + new DataView(table) { Sort = text }.Count);
+        new SmtpClient(text).Send(text, text, text, Process.Start(text).StandardOutput.ReadToEnd());
     }
 
     static async Task Concurrency(string[] words)

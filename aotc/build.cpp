@@ -34,7 +34,7 @@ metadata::Module open_entry_assembly(const fs::path& path) {
     }
 }
 
-void check_entry_assembly(const fs::path& path) {
+void check_entry_assembly(const fs::path& path, Product product) {
     std::error_code ignored;
     if (fs::is_directory(path, ignored) ||
         llvm::is_contained({".csproj", ".fsproj", ".vbproj", ".cs"}, path.extension()))
@@ -44,7 +44,7 @@ void check_entry_assembly(const fs::path& path) {
     if (module.is_reference_assembly())
         module.fail(
             "a reference assembly, which has no code\n  give aotc the assembly from bin/, not the one from ref/");
-    if (!module.entry_point())
+    if (product == Product::Program && !module.entry_point())
         module.fail(
             "the assembly has no entry point\n  give aotc the one with Main, built with <OutputType>Exe</OutputType>");
 }
@@ -91,7 +91,13 @@ public:
 private:
     // Finds everything that the build needs, so that what is missing is reported before the long part.
     CompileRequest prepare() {
-        check_entry_assembly(options_.input);
+        const Product product = options_.kind == OutputKind::StaticLibrary ? Product::Library : Product::Program;
+        check_entry_assembly(options_.input, product);
+        if (product == Product::Library && !options_.training_runs.empty())
+            throw InputError(
+                options_.input +
+                ": a library cannot be run for --train"
+                "\n  build it with --instrument, run a program that uses it, and build it again with --profile");
         for (const std::string& profile : options_.profiles) check_readable_profile(profile);
         Knobs knobs = program_knobs(options_.input, options_.target, options_.code.level);
         for (const auto& [name, value] : options_.features) knobs[name] = value;
@@ -107,6 +113,7 @@ private:
         CompileRequest request{
             .entry_assembly = options_.input,
             .references = find_references(options_.input, options_.references, link_options_.pack),
+            .product = product,
             .target = options_.target,
             .knobs = std::move(knobs),
             .code = options_.code,
@@ -178,9 +185,10 @@ private:
 
     fs::path link_object(const CompileRequest& request, const std::string& stage_prefix) {
         progress_.report(stage_prefix + "link");
-        fs::path executable = scratch_.path() / "program";
-        link::link_executable(request.object_path, executable, link_options_);
-        return executable;
+        fs::path linked = scratch_.path() / "program";
+        const auto make = request.product == Product::Program ? link::link_executable : link::make_static_library;
+        make(request.object_path, linked, link_options_);
+        return linked;
     }
 
     // A profile that matches in full is no news.

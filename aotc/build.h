@@ -10,7 +10,7 @@
 
 namespace aotc {
 
-enum class OutputKind : uint8_t { Executable, Object, Collection };
+enum class OutputKind : uint8_t { Executable, StaticLibrary, Object, Collection };
 
 struct BuildOptions {
     std::string input;

@@ -43,10 +43,12 @@ private:
         option("--target", "linux-x64", "The system that the program runs on", target_);
         option("--cpu", "NAME", "x86-64-v2 (default), x86-64-v3 or native", cpu_);
         if (is_recording()) return;
-        option("--kind", "exe|object", "An executable (default), or the object file alone", [this](Text value) {
-            options_.kind =
-                parse_choice<OutputKind>(value, {{"exe", OutputKind::Executable}, {"object", OutputKind::Object}});
-        });
+        option("--kind", "exe|static|object", "An executable (default), a static library, or a program's object file",
+               [this](Text value) {
+                   options_.kind = parse_choice<OutputKind>(value, {{"exe", OutputKind::Executable},
+                                                                    {"static", OutputKind::StaticLibrary},
+                                                                    {"object", OutputKind::Object}});
+               });
         flag("-g", "Keep debug sections", options_.keep_debug_sections);
     }
 

@@ -62,7 +62,9 @@ static unsafe class ProfileWriter
     }
 
     static Table* table;
-    static bool isWritten;
+    static bool isWritten, isExiting;
+    static nint writingThread;
+    static int hostProcess;
     static long* terminationAsked; // a sem_t
 
     // Sampling
@@ -114,17 +116,36 @@ static unsafe class ProfileWriter
     static void Start(Table* programTable)
     {
         table = programTable;
-        SignalAction action = default;
-        sigaction(SIGTERM, null, &action);
-        if (action.Handler != null) return; // ignored, or the host's
-
         terminationAsked = calloc(SemaphoreWords, sizeof(long));
         nint thread;
         if (sem_init(terminationAsked, 0, 0) != 0 || pthread_create(&thread, null, &AwaitTermination, null) != 0) return;
+        writingThread = thread;
+
+        SignalAction action = default;
+        sigaction(SIGTERM, null, &action);
+        if (action.Handler != null) return; // ignored, or the host's
         action.Handler = &OnTermination;
         sigfillset(action.Mask); // the collector's signal too: it could not walk this stack
         action.Flags = SA_RESTART;
         sigaction(SIGTERM, &action, null);
+    }
+
+    // A library's host ends the process without telling .NET.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void StartInLibrary(Table* libraryTable)
+    {
+        Start(libraryTable);
+        hostProcess = getpid();
+        if (writingThread != 0) __cxa_atexit(&OnExit, null, null);
+    }
+
+    // The runtime has let go of the exiting thread by now, so the other one writes. A forked child has no such thread.
+    static void OnExit(void* unused)
+    {
+        if (getpid() != hostProcess) return;
+        isExiting = true;
+        sem_post(terminationAsked);
+        pthread_join(writingThread, null);
     }
 
     // Not UnmanagedCallersOnly: it may interrupt managed code, and must not enter the runtime.
@@ -135,6 +156,7 @@ static unsafe class ProfileWriter
     {
         while (sem_wait(terminationAsked) != 0) { }
         Finish();
+        if (isExiting) return null;
         SignalAction byDefault = default;
         sigaction(SIGTERM, &byDefault, null);
         kill(getpid(), SIGTERM);
@@ -307,13 +329,15 @@ static unsafe class ProfileWriter
     [DllImport("*")] static extern long pread(int file, void* buffer, long size, long offset);
     [DllImport("*")] static extern long pwrite(int file, void* buffer, long size, long offset);
     [DllImport("*")] static extern long write(int file, void* buffer, long size);
-    [DllImport("*")] static extern int getpid();
+    [DllImport("*"), SuppressGCTransition] static extern int getpid();
     [DllImport("*")] static extern int kill(int process, int signal);
     [DllImport("*")] static extern int sigaction(int signal, SignalAction* action, SignalAction* previous);
     [DllImport("*")] static extern int sigfillset(long* signals);
     [DllImport("*")] static extern int sem_init(long* semaphore, int isShared, uint value);
     [DllImport("*")] static extern int sem_wait(long* semaphore);
     [DllImport("*"), SuppressGCTransition] static extern int sem_post(long* semaphore);
+    [DllImport("*"), SuppressGCTransition] static extern int pthread_join(nint thread, void** result);
+    [DllImport("*")] static extern int __cxa_atexit(delegate*<void*, void> handler, void* argument, void* library);
     [DllImport("*")]
     static extern int pthread_create(nint* thread, void* attributes, delegate* unmanaged<void*, void*> start, void* argument);
 }

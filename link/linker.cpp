@@ -1,5 +1,6 @@
 #include "link/linker.h"
 
+#include "link/archive.h"
 #include "link/error.h"
 
 #include <lld/Common/Driver.h>
@@ -26,9 +27,8 @@ constexpr std::array kFlags = {
     "--build-id",
 };
 
-std::vector<const char*> runtime_files(const Options& options) {
+std::vector<const char*> runtime_archives(const Options& options) {
     return {
-        "libbootstrapper.o",
         "libSystem.Native.a",
         "libSystem.Globalization.Native.a",
         "libSystem.IO.Compression.Native.a",
@@ -54,17 +54,15 @@ std::vector<std::string> command_line(const fs::path& object, const fs::path& ou
     if (!options.keep_debug_sections) words.emplace_back("--strip-debug");
     if (options.threads != 0) words.push_back("--threads=" + std::to_string(options.threads));
 
-    words.insert(words.end(), {libc / "Scrt1.o", libc / "crti.o", gcc / "crtbeginS.o", object});
-    for (const char* file : runtime_files(options)) words.push_back(options.pack.native / file);
+    words.insert(words.end(), {libc / "Scrt1.o", libc / "crti.o", gcc / "crtbeginS.o", object,
+                               options.pack.native / "libbootstrapper.o"});
+    for (const char* file : runtime_archives(options)) words.push_back(options.pack.native / file);
     words.insert(words.end(),
                  {"-L", libc, "--as-needed", "-lm", "-lc", gcc / "libgcc.a", gcc / "crtendS.o", libc / "crtn.o"});
     return words;
 }
 
-} // namespace
-
-void link_executable(const fs::path& object, const fs::path& output, const Options& options) {
-    const std::vector<std::string> words = command_line(object, output, options);
+void run_linker(const std::vector<std::string>& words) {
     const auto arguments = llvm::map_to_vector(words, [](const std::string& word) { return word.c_str(); });
     std::string messages;
     llvm::raw_string_ostream stream(messages);
@@ -74,6 +72,21 @@ void link_executable(const fs::path& object, const fs::path& output, const Optio
     const lld::Result result = lld::lldMain(arguments, stream, stream, {{lld::Gnu, &lld::elf::link}});
     llvm::CrashRecoveryContext::Disable();
     if (result.retCode != 0) throw Error("the link failed\n" + llvm::StringRef(messages).trim().str());
+}
+
+} // namespace
+
+void link_executable(const fs::path& object, const fs::path& output, const Options& options) {
+    run_linker(command_line(object, output, options));
+}
+
+// The bootstrapper has only a constructor, so no symbol would pull it out of an archive: it joins the exports' object.
+void make_static_library(const fs::path& object, const fs::path& output, const Options& options) {
+    const fs::path joined = fs::path(object).replace_filename("managed.o");
+    run_linker({"ld.lld", "-r", "-o", joined, object, options.pack.native / "libbootstrapperdll.o"});
+    std::vector<fs::path> archives;
+    for (const char* file : runtime_archives(options)) archives.push_back(options.pack.native / file);
+    write_archive(output, joined, archives);
 }
 
 } // namespace aotc::link

@@ -1,5 +1,6 @@
-// Joins the compiler's object, the pack's runtime and the C library into a position-independent executable, with LLD in
-// this process. No input's path reaches the output, so equal objects give equal executables.
+// Joins the compiler's object, the pack's runtime and the C library into a position-independent executable, or the
+// first two into a static library, with LLD in this process. No input's path reaches the output, so equal objects give
+// equal executables.
 #pragma once
 
 #include "link/c_library.h"
@@ -18,5 +19,8 @@ struct Options {
 
 // Throws Error with the linker's messages.
 void link_executable(const std::filesystem::path& object, const std::filesystem::path& output, const Options& options);
+// One archive, with the runtime inside. Throws Error.
+void make_static_library(const std::filesystem::path& object, const std::filesystem::path& output,
+                         const Options& options);
 
 } // namespace aotc::link

@@ -61,7 +61,7 @@ CompileResult compile(const CompileRequest& request) {
     const Pipeline pipeline(request.code);
     const Attempts attempts(request.code);
     TypeSystem types(request.entry_assembly, request.references);
-    Runtime runtime(types, request.target, request.knobs);
+    Runtime runtime(types, request.target, request.knobs, request.product);
     Workers workers(request.threads);
     Profiling profiling(request, runtime);
     Compilation compilation{request, runtime, pipeline, attempts, workers, clock, profiling};

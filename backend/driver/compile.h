@@ -18,6 +18,7 @@ enum class Detail : uint8_t { Totals, Methods, Assembly };
 struct CompileRequest {
     std::string entry_assembly;
     std::vector<std::string> references; // of those with one name, the first is used
+    Product product = Product::Program;
     TargetFacts target;
     Knobs knobs;
     CodeOptions code;

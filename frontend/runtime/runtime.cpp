@@ -58,8 +58,18 @@ ExportTable read_exports(const Assembly* assembly) {
         const Attribute attribute = decode_attribute(assembly, row);
         const AttributeValue* symbol =
             attribute.fixed.empty() ? attribute.find_named("EntryPoint") : attribute.fixed.data();
-        if (symbol) exports[symbol->text] = assembly->resolve_method(parent);
+        if (symbol && !exports.try_emplace(symbol->text, assembly->resolve_method(parent)).second)
+            module.fail("two methods are exported as " + std::string(symbol->text) + "; give one another EntryPoint");
     }
+    return exports;
+}
+
+std::vector<Export> library_exports(const Assembly* library) {
+    std::vector<Export> exports;
+    for (const auto& entry : read_exports(library)) exports.push_back({entry.first().str(), entry.second});
+    if (exports.empty())
+        library->module().fail("exports nothing; mark a static method [UnmanagedCallersOnly(EntryPoint = \"name\")]");
+    std::ranges::sort(exports, {}, &Export::name);
     return exports;
 }
 
@@ -73,8 +83,9 @@ struct Runtime::State {
     llvm::DenseMap<const Assembly*, std::unique_ptr<Substitutions>> substitutions;
 };
 
-Runtime::Runtime(TypeSystem& types, TargetFacts target, Knobs knobs)
-    : types(types), target(std::move(target)), knobs(std::move(knobs)), state_(std::make_unique<State>()) {}
+Runtime::Runtime(TypeSystem& types, TargetFacts target, Knobs knobs, Product product)
+    : types(types), target(std::move(target)), knobs(std::move(knobs)), product(product),
+      state_(std::make_unique<State>()) {}
 
 Runtime::~Runtime() = default;
 
@@ -99,7 +110,7 @@ std::vector<const MethodDesc*> Runtime::late_helpers() {
 }
 
 std::vector<Export> Runtime::exports() {
-    const MethodDesc* main = il::managed_main(types);
+    const MethodDesc* main = product == Product::Program ? il::managed_main(types) : il::library_startup(types);
     std::vector<Export> needed = {{std::string(main->name()), main}};
     for (std::string_view name : kCallbacks) {
         const MethodDesc* method = find_export(name);
@@ -108,6 +119,7 @@ std::vector<Export> Runtime::exports() {
                                                 "; use the CoreLib of the NativeAOT runtime pack");
         needed.push_back({std::string(name), method});
     }
+    if (product == Product::Library) llvm::append_range(needed, library_exports(types.entry_assembly()));
     return needed;
 }
 

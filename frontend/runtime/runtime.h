@@ -32,20 +32,24 @@ struct Export {
     const MethodDesc* method;
 };
 
+// A program runs its entry point. A library starts when native code first calls one of its exports.
+enum class Product : uint8_t { Program, Library };
+
 class Runtime {
 public:
-    Runtime(TypeSystem& types, TargetFacts target, Knobs knobs);
+    Runtime(TypeSystem& types, TargetFacts target, Knobs knobs, Product product = Product::Program);
     ~Runtime();
 
     TypeSystem& types;
     const TargetFacts target;
     const Knobs knobs;
+    const Product product;
     SymbolTable symbols;
 
     const MethodDesc* helper(Helper which);
     std::vector<const MethodDesc*> late_helpers();
 
-    // What the pack's native archives need from an executable: `__managed__Main` and CoreLib's callbacks.
+    // What the pack's native archives need, which is the start-up method and CoreLib's callbacks, and a library's own.
     std::vector<Export> exports();
     // The CoreLib method that is a RuntimeExport or an UnmanagedCallersOnly entry point of this name, or null.
     const MethodDesc* find_export(std::string_view name);

@@ -168,8 +168,9 @@ void Instrumentation::lower(Function& function) {
 void Instrumentation::call_writer(Function& function) const {
     if (il::kind_of(function.method) == il::Synthetic::Main) {
         const Value table = function.address(function.runtime->symbols.get(SymbolKind::ProfileTable));
+        const char* start = function.runtime->product == Product::Program ? "Start" : "StartInLibrary";
         insert(function, Function::kEntry, may_follow_other_code,
-               [&](Builder& builder) { builder.call(writer_->get_method("Start"), Type::Void, table); });
+               [&](Builder& builder) { builder.call(writer_->get_method(start), Type::Void, table); });
     } else if (function.method == shutdown_) {
         for (const Block block : function.reverse_post_order())
             insert(

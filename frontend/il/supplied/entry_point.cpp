@@ -1,5 +1,6 @@
 // `int __managed__Main(int argc, char** argv)`, which the pack's bootstrapper calls once the runtime is up. It finishes
-// the start-up of the class library, runs the program's entry point, and returns the exit status.
+// the start-up of the class library, runs the program's entry point, and returns the exit status. A library has
+// `void __managed__Startup()` instead, which only finishes the start-up.
 #include "frontend/il/supplied/generators.h"
 
 namespace aotc::il {
@@ -37,13 +38,22 @@ const MethodDesc* managed_main(TypeSystem& types) {
                       {.result = int32, .parameters = {int32, types.well_known(WellKnown::IntPtr)}});
 }
 
+const MethodDesc* library_startup(TypeSystem& types) {
+    return synthesize(Synthetic::Main, types.entry_assembly()->global_type(), "__managed__Startup",
+                      {.result = types.well_known(WellKnown::Void)});
+}
+
 void emit_main(Emitter& il) {
     TypeSystem& types = il.types();
     const TypeDesc* startup = types.core_type(kHelpers, "StartupCodeHelpers");
-    const MethodDesc* entry_point = types.entry_assembly()->entry_point();
-
     for (std::string_view assembly : kInitializedAssemblies)
         il.call(types.get_type(assembly, kHelpers, "LibraryInitializer")->get_method("InitializeLibrary"));
+    if (il.method() == library_startup(types)) {
+        il.call(startup->get_method("RunModuleInitializers")).ret();
+        return;
+    }
+
+    const MethodDesc* entry_point = types.entry_assembly()->entry_point();
     il.arguments_from(0).call(startup->get_method("InitializeCommandLineArgs"));
     il.op(Opcode::Ldtoken, il.method()->owner()).call(startup->get_method("InitializeEntryAssembly"));
     il.call(startup->get_method("RunModuleInitializers"));

@@ -8,7 +8,7 @@ namespace aotc::il {
 // A synthetic method's tag. Some have another method as their subject.
 enum class Synthetic : uint8_t {
     None,
-    Main,
+    Main,         // starts a program or a library
     AsWritten,    // the IL of the subject, whose own body is a wrapper
     Reabstracted, // throws in place of the subject, an interface method
     Ambiguous,    // likewise
@@ -45,6 +45,7 @@ inline const MethodDesc* stand_in(const MethodDesc* method, Synthetic kind) {
 
 // `__managed__Main`. Throws InputError if the entry assembly has no entry point.
 const MethodDesc* managed_main(TypeSystem& types);
+const MethodDesc* library_startup(TypeSystem& types);
 
 // What overrides `inherited`, CoreLib's own method, for the type. That may be `inherited` itself.
 const MethodDesc* field_helper_override(const TypeDesc* type, const MethodDesc* inherited);

@@ -42,8 +42,9 @@ RegSet ParallelMove::unread_spares(Type type) const {
 
 void ParallelMove::perform(const Transfer& transfer, std::vector<Instr>& out) {
     const auto [to, to_value, from, from_value, flags] = transfer;
-    const bool is_immediate = from == kNowhere && function_.target.stores_directly(function_.ir[function_[from_value].constant]);
- if (is_register(to) || is_register(from) || to == from || is_immediate) {
+    const bool is_immediate =
+        from == kNowhere && function_.target.stores_directly(function_.ir[function_[from_value].constant]);
+    if (is_register(to) || is_register(from) || to == from || is_immediate) {
         out.push_back(make_move(to, to_value, from, from_value, flags));
         if (is_register(to)) held_[to] = to_value;
         return;

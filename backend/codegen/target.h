@@ -67,9 +67,9 @@ public:
     [[nodiscard]] virtual uint32_t saved_area_size(const Frame& frame) const = 0;
 
     // Whether a floating value can be stored with no register.
- [[nodiscard]] virtual bool stores_directly(const Inst& constant) const = 0;
+    [[nodiscard]] virtual bool stores_directly(const Inst& constant) const = 0;
 
- // Selects what Selector leaves: arithmetic, memory, guards, Branch and Switch.
+    // Selects what Selector leaves: arithmetic, memory, guards, Branch and Switch.
     virtual void select(Selector& selector, Value value) const = 0;
     // Gives a call, whose arguments it has, the operand that says where it goes.
     virtual void select_callee(Selector& selector, InstrBuilder call, Value code) const = 0;

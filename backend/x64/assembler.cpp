@@ -200,8 +200,8 @@ void add_memory(llvm::MCInst& inst, Memory memory) {
 }
 
 bool sets_zero_flag(Mnemonic mnemonic) {
- using enum Mnemonic;
- return llvm::is_contained({Add, Sub, And, Or, Xor, Inc, Dec, Neg, Andn, Blsr}, mnemonic);
+    using enum Mnemonic;
+    return llvm::is_contained({Add, Sub, And, Or, Xor, Inc, Dec, Neg, Andn, Blsr}, mnemonic);
 }
 
 constexpr uint32_t kShortBranch = 2;

@@ -41,17 +41,17 @@ public:
 
     void emit(Mnemonic mnemonic, uint32_t size = 0, llvm::ArrayRef<Argument> arguments = {});
     // Whether the last instruction has left the zero flag as a test of the register would.
- [[nodiscard]] bool has_tested(Reg reg, uint32_t size) const { return tested_ == std::tuple(count, reg, size); }
- // For where a branch may arrive.
- void forget_flags() { tested_ = {}; }
- void call(const Symbol* callee);
+    [[nodiscard]] bool has_tested(Reg reg, uint32_t size) const { return tested_ == std::tuple(count, reg, size); }
+    // For where a branch may arrive.
+    void forget_flags() { tested_ = {}; }
+    void call(const Symbol* callee);
     void jump(mir::Label to);
     void jump_if(Cc cc, mir::Label to);
 
 private:
     void refer(const Memory& memory, size_t start);
 
- std::tuple<uint32_t, Reg, uint32_t> tested_;
+    std::tuple<uint32_t, Reg, uint32_t> tested_;
 };
 
 void disassemble(const MachineCode& code, llvm::raw_ostream& out);

@@ -24,8 +24,8 @@ uint32_t Encoder::encode(const mir::MachineBlock& block, const Instr& instr, boo
 }
 
 void Encoder::begin_block(const mir::MachineBlock& block) {
- as_.forget_flags();
- if (!block.is_entry()) assume_frame(block.has_frame);
+    as_.forget_flags();
+    if (!block.is_entry()) assume_frame(block.has_frame);
 }
 
 uint32_t Encoder::branch(uint8_t condition, Label to) {
@@ -89,10 +89,10 @@ void Encoder::encode_shared(const mir::MachineBlock& block, const Instr& instr, 
     case Opcode::Move: {
         const mir::VRegData& source = function_[instr.operands[1].vreg];
         const Argument to = argument(instr.operands[0]);
- if (instr.operands[1].location != mir::kNowhere) return move(source.type, to, argument(instr.operands[1]));
- const Inst& constant = function_.ir[source.constant];
- if (const Reg* reg = std::get_if<Reg>(&to)) return make_constant(*reg, constant, flags_live);
- return as_.emit(Mnemonic::Mov, kPointerSize, {to, Immediate{constant.number}});
+        if (instr.operands[1].location != mir::kNowhere) return move(source.type, to, argument(instr.operands[1]));
+        const Inst& constant = function_.ir[source.constant];
+        if (const Reg* reg = std::get_if<Reg>(&to)) return make_constant(*reg, constant, flags_live);
+        return as_.emit(Mnemonic::Mov, kPointerSize, {to, Immediate{constant.number}});
     }
     case Opcode::StoreArgument:
         return move(function_[instr.operands[0].vreg].type, Memory{rsp, int32_t(instr.immediate)},

@@ -48,7 +48,7 @@ Cc Selection::compare_integers(Condition condition, Value a, Value b, bool may_r
     if (constant == 0 && is_equality(condition) && is_private(a, Op::And)) return test_bits(a, condition, may_read);
 
     InstrBuilder instr = emit(Macro::Compare, size(a));
- instr.instr.condition = is_equality(condition);
+    instr.instr.condition = is_equality(condition);
     if (!constant) {
         instr.use(use(a));
         may_read ? add_source(instr, b) : instr.anywhere(use(b));

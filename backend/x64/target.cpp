@@ -49,11 +49,11 @@ public:
     }
 
     [[nodiscard]] bool stores_directly(const Inst& constant) const override {
- // A negative I32 would fill its upper half with ones.
- return constant.op == Op::Const && constant.type != Type::V128 && llvm::isUInt<31>(constant.number);
- }
+        // A negative I32 would fill its upper half with ones.
+        return constant.op == Op::Const && constant.type != Type::V128 && llvm::isUInt<31>(constant.number);
+    }
 
- void select(mir::Selector& selector, Value value) const override { Selection(selector, features_).select(value); }
+    void select(mir::Selector& selector, Value value) const override { Selection(selector, features_).select(value); }
 
     void select_callee(mir::Selector& selector, mir::InstrBuilder call, Value code) const override {
         Selection(selector, features_).select_callee(call, code);

@@ -44,7 +44,8 @@ inline Value add_parameter(Builder& builder, Type type) {
     return builder.append({.op = Op::Param, .type = type, .number = int64_t(builder.function.parameters.size() - 1)});
 }
 
-inline bool agree(const Function& before, const Function& after, llvm::ArrayRef<int64_t> arguments, const Heap& heap = {}) {
+inline bool agree(const Function& before, const Function& after, llvm::ArrayRef<int64_t> arguments,
+                  const Heap& heap = {}) {
     const Execution expected = interpret(before, arguments, heap);
     const Execution found = interpret(after, arguments, heap);
     if (expected != found)

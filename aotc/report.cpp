@@ -88,7 +88,7 @@ bool read_hash(llvm::json::ObjectMapper& object, llvm::StringLiteral key, uint64
 
 } // namespace
 
-// NOLINTBEGIN(readability-identifier-naming): LLVM finds these by their name, beside the types
+// NOLINTBEGIN(readability-identifier-naming, misc-use-anonymous-namespace): LLVM finds these by name
 static bool fromJSON(const llvm::json::Value& value, MethodRecord::FailedAttempt& attempt, llvm::json::Path path) {
     llvm::json::ObjectMapper object(value, path);
     return object && object.map("phase", attempt.phase) && object.map("reason", attempt.reason);
@@ -101,7 +101,7 @@ static bool fromJSON(const llvm::json::Value& value, MethodRecord& method, llvm:
            read_hash(object, "code_hash", method.code_hash, path) && object.map("score", method.score) &&
            object.mapOptional("bailouts", method.bailouts) && object.mapOptional("assembly", method.assembly);
 }
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming, misc-use-anonymous-namespace)
 
 Totals add_up(const std::vector<MethodRecord>& methods) {
     Totals totals;

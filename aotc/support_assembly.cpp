@@ -17,7 +17,7 @@ constexpr uint8_t kAssembly[] = {
 } // namespace
 
 std::filesystem::path unpack_support_assembly(const std::filesystem::path& folder) {
-    const std::filesystem::path path = folder / (std::string(kSupportAssembly) + ".dll");
+    std::filesystem::path path = folder / (std::string(kSupportAssembly) + ".dll");
     llvm::Error error = llvm::writeToOutput(path.native(), [](llvm::raw_ostream& out) {
         out << llvm::toStringRef(llvm::ArrayRef(kAssembly));
         return llvm::Error::success();

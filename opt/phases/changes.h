@@ -30,6 +30,7 @@ private:
 
 namespace change {
 
+// NOLINTBEGIN(readability-identifier-naming): they are used as enumerators are
 constexpr Changes Flow = Changes::kind(0);      // edges came or went, or blocks can be merged
 constexpr Changes Loops = Changes::kind(1);     // a loop has another shape, or code has left it
 constexpr Changes Constants = Changes::kind(2); // a value turned out to be a constant or a fixed address
@@ -41,6 +42,7 @@ constexpr Changes Guards = Changes::kind(7);    // less can throw
 constexpr Changes Uses = Changes::kind(8);      // a value lost a use, and may be dead
 constexpr Changes Weights = Changes::kind(9);   // only probabilities
 constexpr Changes Everything = Flow | Loops | Constants | Types | Memory | Calls | Values | Guards | Uses | Weights;
+// NOLINTEND(readability-identifier-naming)
 
 } // namespace change
 

@@ -11,7 +11,7 @@ namespace aotc {
 namespace {
 
 constexpr uint8_t kAssembly[] = {
-#include "support_assembly.inc"
+#include <support_assembly.inc>
 };
 
 } // namespace

@@ -13,7 +13,7 @@ namespace {
 std::vector<Block> order_blocks(const Function& ir, const Loops& loops) {
     const auto priority = [&](Block from, Edge edge) {
         const Loop* loop = loops.innermost(from);
-        return std::tuple(!loop || loops.contains(*loop, edge.to), edge.probability, ~index_of(edge.to));
+        return std::tuple(!loop || loops.contains(*loop, edge.to), Weight(edge.probability).rank(), ~index_of(edge.to));
     };
     struct Visit {
         Block block;

@@ -147,4 +147,27 @@ private:
     std::vector<Value> made_;
 };
 
+// A try with one or two handlers. `sequence` builds statements that nest at most as deep as it is told.
+inline void build_random_try(Builder& builder, Dice& dice, int depth, llvm::function_ref<void(int)> sequence,
+                             llvm::function_ref<Value()> test) {
+    using enum RegionKind;
+    Function& function = builder.function;
+    const Block entry = builder.block;
+    const Block exit = builder.new_block();
+    builder.append({.op = Op::EnterTry, .number = int64_t(function.regions.size())});
+    for (const RegionKind kind : dice.pick<std::vector<RegionKind>>(
+             {{Try, Catch}, {Try, Fault}, {Try, Fault, Catch}, {Try, Filter, FilteredCatch}})) {
+        builder.block = function.add_block(function.add_region(kind, function[entry].region));
+        function.add_edge(entry, builder.block, kind == Try ? 1 : 0);
+        if (kind != Try) builder.append({.op = Op::HandlerEntry, .type = kind == Fault ? Type::Void : Type::Ref});
+        sequence(kind == Filter ? 0 : depth);
+        if (kind == Filter)
+            builder.append({.op = Op::EndFilter}, test());
+        else
+            builder.append({.op = kind == Try ? Op::Jump : kind == Fault ? Op::EndFault : Op::LeaveCatch});
+        if (kind != Filter && kind != Fault) function.add_edge(builder.block, exit);
+    }
+    builder.block = exit;
+}
+
 } // namespace aotc::testing

@@ -122,26 +122,7 @@ private:
         builder_.block = exit;
     }
     void guard(int depth) {
-        using enum RegionKind;
-        Function& function = builder_.function;
-        const Block entry = builder_.block;
-        const Block exit = builder_.new_block();
-        std::vector<RegionKind> kinds =
-            dice_.pick<std::vector<RegionKind>>({{Catch}, {Fault}, {Filter, FilteredCatch}, {Fault, Catch}});
-        kinds.insert(kinds.begin(), Try);
-        builder_.append({.op = Op::EnterTry, .number = int64_t(function.regions.size())});
-        for (const RegionKind kind : kinds) {
-            builder_.block = function.add_block(function.add_region(kind, function[entry].region));
-            function.add_edge(entry, builder_.block, kind == Try ? 1 : 0);
-            if (kind != Try) builder_.append({.op = Op::HandlerEntry, .type = kind == Fault ? Type::Void : Type::Ref});
-            sequence(kind == Filter ? 0 : depth);
-            if (kind == Filter)
-                builder_.append({.op = Op::EndFilter}, test());
-            else
-                builder_.append({.op = kind == Try ? Op::Jump : kind == Fault ? Op::EndFault : Op::LeaveCatch});
-            if (kind != Filter && kind != Fault) function.add_edge(builder_.block, exit);
-        }
-        builder_.block = exit;
+        build_random_try(builder_, dice_, depth, [&](int inner) { sequence(inner); }, [&] { return test(); });
     }
 
     Builder builder_;

@@ -2,6 +2,7 @@
 
 #include "frontend/types/type_system.h"
 
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/ConvertUTF.h>
 
 #include <bit>

@@ -44,7 +44,8 @@ void write_cie(Chunk& out) {
     uint32_t start = open_record(out);
     out.u32(0); // marks a CIE
     out.u8(1);  // version
-    out.text({"zLR", 4});
+    out.text("zLR");
+    out.u8(0);
     out.u8(1);                 // code alignment
     out.u8(-kSlotSize & 0x7F); // data alignment, a signed LEB128
     out.u8(kReturnAddress);

@@ -2,6 +2,7 @@
 // what enters a block leaving it. Where that leaves a branch open, its count is split by those of its targets.
 #include "frontend/profile/fit.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 
 #include <numeric>

@@ -30,8 +30,8 @@ constexpr double kRareCodeCost = 0.4;
 
 // A call that training made this often, for each instruction that it executed, is as important as one on the main path
 // of a warm method without a profile.
-constexpr double kOrdinaryCallRate = 1e-5;
-constexpr double kMostImportance = 60;
+constexpr double kOrdinaryCallRate = 3e-6;
+constexpr double kMostImportance = 240;
 
 struct Policy {
     double importance;      // of a call that runs once for each call of the method

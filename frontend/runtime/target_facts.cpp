@@ -4,6 +4,7 @@
 #include "frontend/errors.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringMap.h>
 #include <llvm/TargetParser/Host.h>
 
 #include <string_view>

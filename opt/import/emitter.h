@@ -17,7 +17,8 @@ struct Operand {
     };
 
     Operand() = default;
-    // NOLINTNEXTLINE(google-explicit-constructor): most operands are just a value
+    // Implicit, as most operands are just a value.
+    // NOLINTNEXTLINE(bugprone-throw-keyword-missing): it takes any SmallVector for one of ExceptionClauses
     Operand(Value value, const TypeDesc* type = nullptr) : values{value}, type(type) {}
 
     Form form = Form::Scalar;

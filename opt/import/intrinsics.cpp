@@ -5,6 +5,7 @@
 #include "opt/import/import.h"
 #include "opt/import/intrinsic_table.h"
 
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace aotc::import {

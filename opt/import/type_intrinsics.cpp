@@ -6,6 +6,7 @@
 #include "opt/import/intrinsic_table.h"
 #include "opt/import/objects.h"
 
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/ConvertUTF.h>
 
 namespace aotc::import {

@@ -156,7 +156,7 @@ inline void build_random_try(Builder& builder, Dice& dice, int depth, llvm::func
     const Block exit = builder.new_block();
     builder.append({.op = Op::EnterTry, .number = int64_t(function.regions.size())});
     for (const RegionKind kind : dice.pick<std::vector<RegionKind>>(
-             {{Try, Catch}, {Try, Fault}, {Try, Fault, Catch}, {Try, Filter, FilteredCatch}})) {
+             {{Try, Catch}, {Try, Fault}, {Try, Filter, FilteredCatch}, {Try, Fault, Catch}})) {
         builder.block = function.add_block(function.add_region(kind, function[entry].region));
         function.add_edge(entry, builder.block, kind == Try ? 1 : 0);
         if (kind != Try) builder.append({.op = Op::HandlerEntry, .type = kind == Fault ? Type::Void : Type::Ref});

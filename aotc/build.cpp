@@ -98,17 +98,21 @@ private:
                 options_.input +
                 ": a library cannot be run for --train"
                 "\n  build it with --instrument, run a program that uses it, and build it again with --profile");
+        if (!options_.training_runs.empty()) check_runner(options_.runner, options_.target.runtime_identifier);
         for (const std::string& profile : options_.profiles) check_readable_profile(profile);
         Knobs knobs = program_knobs(options_.input, options_.target, options_.code.level);
         for (const auto& [name, value] : options_.features) knobs[name] = value;
 
-        const bool links = options_.kind == OutputKind::Executable || !options_.training_runs.empty();
-        link_options_ = {.pack = obtain_pack(),
-                         .c_library = links ? link::find_c_library() : link::CLibrary(),
+        link_options_ = {.runtime_identifier = options_.target.runtime_identifier,
+                         .kind = product == Product::Library ? link::Kind::StaticLibrary : link::Kind::Executable,
+                         .pack = obtain_pack(),
+                         .sysroot = options_.sysroot,
                          .server_gc = is_switched_on(knobs, "System.GC.Server"),
                          .event_pipe = is_switched_on(knobs, "System.Diagnostics.Tracing.EventSource.IsSupported"),
                          .keep_debug_sections = options_.keep_debug_sections,
                          .threads = options_.threads};
+        const bool is_unlinked = options_.kind == OutputKind::Object || options_.kind == OutputKind::Collection;
+        if (!is_unlinked || !options_.training_runs.empty()) link::check_system(link_options_);
 
         CompileRequest request{
             .entry_assembly = options_.input,
@@ -167,7 +171,7 @@ private:
         for (const auto& [index, run] : llvm::enumerate(options_.training_runs)) {
             progress_.report("train", index + 1, options_.training_runs.size());
             profiles.push_back(scratch_.path() / ("training-" + std::to_string(index) + ".aprof"));
-            train(program, run, profiles.back());
+            train(options_.runner, program, run, profiles.back());
         }
         return profiles;
     }
@@ -186,8 +190,7 @@ private:
     fs::path link_object(const CompileRequest& request, const std::string& stage_prefix) {
         progress_.report(stage_prefix + "link");
         fs::path linked = scratch_.path() / "program";
-        const auto make = request.product == Product::Program ? link::link_executable : link::make_static_library;
-        make(request.object_path, linked, link_options_);
+        link::link(request.object_path, linked, link_options_);
         return linked;
     }
 

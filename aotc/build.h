@@ -24,11 +24,13 @@ struct BuildOptions {
 
     std::vector<std::string> references;
     std::string runtime_pack; // empty: the one in the NuGet cache
+    std::string sysroot;      // empty: this system
     Knobs features;
 
     bool instrument = false;
     std::vector<std::string> profiles;
     std::vector<TrainingRun> training_runs;
+    std::vector<std::string> runner; // the words before the program in a training run
 
     bool print_timings = false;
     std::string report; // empty: none

@@ -40,8 +40,8 @@ private:
     void add_output_options() {
         group("Output");
         option("-o", "OUT", "The file to write (required)", options_.output)->required();
-        option("--target", "linux-x64", "The system that the program runs on", target_);
-        option("--cpu", "NAME", "x86-64-v2 (default), x86-64-v3 or native", cpu_);
+        option("--target", "RID", "linux-x64 (default), linux-arm64 or win-x64", target_);
+        option("--cpu", "NAME", "x86-64-v2 (default), x86-64-v3, armv8-a (default), armv8.2-a or native", cpu_);
         if (is_recording()) return;
         option("--kind", "exe|static|object", "An executable (default), a static library, or a program's object file",
                [this](Text value) {
@@ -59,6 +59,7 @@ private:
             ->option_text(" ");
         option("-r", "PATH", "Another assembly, or a folder of them (repeatable)", options_.references);
         option("--runtime-pack", "DIR", "Use this copy of the runtime pack", options_.runtime_pack);
+        option("--sysroot", "DIR", "Take the target's system libraries from this tree", options_.sysroot);
         option("--feature", "NAME=BOOL", "Set a feature switch (repeatable)", [this](Text value) {
             const auto [name, state] = llvm::StringRef(value).split('=');
             expect(!name.empty() && (state.lower() == "true" || state.lower() == "false"), "NAME=true or NAME=false");
@@ -70,7 +71,9 @@ private:
         group("Profiles");
         CLI::Option* train =
             option("--train", "ARGS", "Instrument, run with ARGS and rebuild with the profile (repeatable)",
-                   [this](Text value) { options_.training_runs.push_back(parse_training_run(value)); });
+                   [this](Text value) { options_.training_runs.push_back({value, split_words(value)}); });
+        option("--runner", "COMMAND", "Start training runs through this command, such as an emulator",
+               [this](Text value) { options_.runner = split_words(value); });
         option("--profile", "FILE", "Optimize with this profile (repeatable)", options_.profiles);
         if (is_recording()) return;
         flag("--instrument", "At exit the program adds its profile to $AOTC_PROFILE, or OUT.aprof", options_.instrument)

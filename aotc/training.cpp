@@ -18,13 +18,15 @@ namespace aotc {
 namespace {
 
 constexpr llvm::StringLiteral kProfileSetting = "AOTC_PROFILE=";
+constexpr std::string_view kHost = "linux-x64";
 constexpr size_t kShownOutputBytes = 4000;
 
 // Returns how the program failed, if it did.
-std::optional<std::string> execute(const std::string& program, const TrainingRun& run, const std::string& profile,
+std::optional<std::string> execute(const std::vector<std::string>& command, const std::string& profile,
                                    const std::string& log) {
-    std::vector<llvm::StringRef> arguments = {program};
-    llvm::append_range(arguments, run.arguments);
+    const auto program = llvm::sys::findProgramByName(command.front());
+    if (!program) return "could not start: " + program.getError().message();
+    const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
 
     const std::string profile_setting = kProfileSetting.str() + profile;
     std::vector<llvm::StringRef> environment = {profile_setting};
@@ -36,7 +38,7 @@ std::optional<std::string> execute(const std::string& program, const TrainingRun
     if (llvm::sys::Process::StandardInIsUserInput()) input = "/dev/null";
 
     std::string error;
-    const auto child = llvm::sys::ExecuteNoWait(program, arguments, environment, {input, {log}, {log}}, 0, &error);
+    const auto child = llvm::sys::ExecuteNoWait(*program, arguments, environment, {input, {log}, {log}}, 0, &error);
     if (child.Pid == llvm::sys::ProcessInfo::InvalidPid) return "could not start: " + error;
     const ChildGuard guard(child.Pid);
     const int status = llvm::sys::Wait(child, std::nullopt, &error).ReturnCode;
@@ -62,7 +64,7 @@ std::string quote_output(const std::string& log) {
 
 } // namespace
 
-TrainingRun parse_training_run(const std::string& text) {
+std::vector<std::string> split_words(const std::string& text) {
     wordexp_t words = {};
     switch (wordexp(text.c_str(), &words, WRDE_NOCMD)) {
     case 0: break;
@@ -70,14 +72,29 @@ TrainingRun parse_training_run(const std::string& text) {
     case WRDE_CMDSUB: throw std::invalid_argument("no shell runs these arguments, so quote any of |&;<>(){}`");
     default: throw std::invalid_argument("a quote or a bracket is not closed");
     }
-    TrainingRun run{.text = text, .arguments = {words.we_wordv, words.we_wordv + words.we_wordc}};
+    std::vector<std::string> split(words.we_wordv, words.we_wordv + words.we_wordc);
     wordfree(&words);
-    return run;
+    return split;
 }
 
-void train(const std::filesystem::path& program, const TrainingRun& run, const std::filesystem::path& profile) {
+void check_runner(const std::vector<std::string>& runner, const std::string& runtime_identifier) {
+    if (runner.empty() && runtime_identifier != kHost)
+        throw InputError(
+            "--train cannot start a program for " + runtime_identifier +
+            " by itself\n  name an emulator with --runner, such as \"qemu-aarch64 -L /usr/aarch64-linux-gnu\" or "
+            "\"wine\"; or train for " +
+            std::string(kHost) + " with --instrument, and use --profile");
+    if (!runner.empty() && !llvm::sys::findProgramByName(runner.front()))
+        throw InputError(runner.front() + ": the runner is not on PATH\n  install it (Debian: qemu-user, or wine)");
+}
+
+void train(const std::vector<std::string>& runner, const std::filesystem::path& program, const TrainingRun& run,
+           const std::filesystem::path& profile) {
     const std::string log = std::filesystem::path(profile).replace_extension(".log");
-    std::optional<std::string> failure = execute(program, run, profile, log);
+    std::vector<std::string> command = runner;
+    command.push_back(std::filesystem::absolute(program));
+    llvm::append_range(command, run.arguments);
+    std::optional<std::string> failure = execute(command, profile, log);
     if (!failure && !std::filesystem::exists(profile)) failure = "ended without writing a profile";
     if (!failure) return;
     throw InputError(llvm::formatv("the training run with the arguments \"{0}\" {1}\n{2}"

@@ -13,10 +13,14 @@ struct TrainingRun {
 };
 
 // Splits and expands `text` as a shell would, but runs no shell. Throws std::invalid_argument for what would need one.
-TrainingRun parse_training_run(const std::string& text);
+std::vector<std::string> split_words(const std::string& text);
 
-// Runs `program` in the current folder, and has it write the new file `profile`. Its output is kept beside that, and
-// shown only in the InputError that is thrown if the run fails.
-void train(const std::filesystem::path& program, const TrainingRun& run, const std::filesystem::path& profile);
+// Throws InputError unless a program for the target can be started here: by itself, or through a runner that exists.
+void check_runner(const std::vector<std::string>& runner, const std::string& runtime_identifier);
+
+// Runs `program` in the current folder, through `runner` if that has words, and has it write the new file `profile`.
+// Its output is kept beside that, and shown only in the InputError that is thrown if the run fails.
+void train(const std::vector<std::string>& runner, const std::filesystem::path& program, const TrainingRun& run,
+           const std::filesystem::path& profile);
 
 } // namespace aotc

@@ -3,15 +3,27 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 
 namespace aotc::link {
+
+struct LinuxSystem {
+    std::string_view runtime_identifier;
+    const char* machine;   // as GNU triples spell it
+    const char* emulation; // LLD's name
+    const char* loader;
+    const char* debian_architecture;
+    const char* own_archive = nullptr; // one that only this target's pack has
+};
+
+const LinuxSystem& linux_system(std::string_view runtime_identifier);
 
 struct CLibrary {
     std::filesystem::path libc; // the folder with Scrt1.o and libc.so
     std::filesystem::path gcc;  // the folder with crtbeginS.o and libgcc.a
 };
 
-// Throws Error, naming the package to install.
-CLibrary find_c_library(const std::filesystem::path& system_root = "/");
+// Looks under `sysroot`, or on this system if that is empty. Throws Error, naming the package to install.
+CLibrary find_c_library(const LinuxSystem& system, const std::filesystem::path& sysroot);
 
 } // namespace aotc::link

@@ -2,7 +2,7 @@
 
 #include "backend/codegen/stages.h"
 #include "backend/codegen/target.h"
-#include "backend/x64/target.h"
+#include "backend/platform.h"
 #include "opt/bailout.h"
 #include "opt/options.h"
 
@@ -16,7 +16,7 @@ MachineCode generate_code(Function& function, const TargetFacts& target, const C
     function.sweep();
     const bool wants_speed = options.level == OptLevel::Speed && function.profiled_calls != 0.0;
 
-    mir::MachineFunction machine(function, x64::target(target));
+    mir::MachineFunction machine(function, platform_of(target).code_generator(target));
     mir::select_instructions(machine);
     const Stress& stress = options.stress;
     mir::allocate_registers(machine, stress.registers ? mir::draw_few_registers(machine.target, *stress.registers)

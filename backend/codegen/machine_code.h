@@ -16,6 +16,25 @@ enum class RelocationKind : uint8_t {
     Call32,         // the same, in a call or a jump, so it may go through the PLT
     GotRelative32,  // the same, of a word that holds the target's address
     ThreadOffset32, // the TLS target's offset from the thread pointer, + addend
+    ThreadModule32, // a distance to the argument with which `__tls_get_addr` finds the TLS target
+    ImageOffset32,  // target + addend - the start of the loaded image
+
+    // Fields of 32-bit instructions. A page is 4 KiB, and its number counts from the instruction's own.
+    Branch26,
+    Page21,
+    PageOffset12, // and those that follow, which are scaled for an access of 2, 4, 8 and 16 bytes
+    PageOffset12By2,
+    PageOffset12By4,
+    PageOffset12By8,
+    PageOffset12By16,
+    GotPage21, // these two of a word that holds the target's address
+    GotPageOffset12,
+    ThreadOffsetHigh12,
+    ThreadOffsetLow12,
+    DescriptorPage21, // these four are the steps of a call through the TLS target's descriptor
+    DescriptorLoad12,
+    DescriptorAdd12,
+    DescriptorCall,
 };
 
 struct Relocation {

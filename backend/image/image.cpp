@@ -10,7 +10,7 @@
 #include "backend/image/reflection.h"
 #include "backend/image/startup_tables.h"
 #include "backend/image/statics.h"
-#include "backend/object/elf_writer.h"
+#include "backend/platform.h"
 
 namespace aotc {
 
@@ -64,7 +64,7 @@ ImageSummary write_image(const Program& program, std::span<const MachineCode> co
     size_t metadata_bytes = add_reflection_data(image);
     add_configuration(image);
     add_module_header(image);
-    write_elf(image.object, object_path);
+    platform_of(image.runtime.target).write_object(image.object, object_path);
 
     return {.methods = image.methods.size(),
             .method_tables = image.types.size(),

@@ -2,6 +2,7 @@
 
 #include "backend/image/method_order.h"
 #include "backend/image/native_format.h"
+#include "backend/platform.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -16,9 +17,6 @@ using native_format::put_unsigned;
 constexpr uint32_t kCodeAlignment = 4; // bit 1 of a code address marks a fat function pointer
 constexpr uint8_t kHasClauses = 0x04;
 constexpr uint8_t kCalledFromNative = 0x08;
-
-// `add rdi, 8` and the opcode of `jmp`. RhGetCodeTarget knows a stub by exactly these bytes.
-constexpr uint8_t kUnboxingStub[] = {0x48, 0x83, 0xC7, 0x08, 0xE9};
 
 Label add_clauses(ImageBuilder& image, std::span<const EhClause> clauses) {
     Chunk table;
@@ -86,9 +84,8 @@ void place_methods(ImageBuilder& image) {
 }
 
 void define_unboxing_stub(ImageBuilder& image, const Symbol* stub) {
-    Chunk chunk;
-    chunk.append(kUnboxingStub);
-    chunk.relative(image.address(SymbolKind::Method, stub->method), -4); // a jump counts from its end
+    const Chunk chunk =
+        platform_of(image.runtime.target).unboxing_stub(image.address(SymbolKind::Method, stub->method));
     image.define(stub, Section::UnboxingStubs, kCodeAlignment, chunk);
 }
 

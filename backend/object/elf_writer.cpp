@@ -66,8 +66,8 @@ unsigned relocation_type(RelocationKind kind, bool is_external) {
     case RelocationKind::GotRelative32:
         require(is_external, "only an external symbol has a GOT entry");
         return R_X86_64_GOTPCREL;
+    default: bug("a kind of relocation that the target lacks");
     }
-    bug("an unknown kind of relocation");
 }
 
 const llvm::Target& find_target() {

@@ -84,4 +84,10 @@ const mir::Target& target(const TargetFacts& facts) {
     return facts.cpu == "x86-64-v2" ? kVersion2 : kVersion3;
 }
 
+Chunk unboxing_stub(aotc::Label method) {
+    Chunk stub{.bytes = {0x48, 0x83, 0xC7, 0x08, 0xE9}}; // `add rdi, 8` and the opcode of `jmp`
+    stub.relative(method, -4);                           // a jump counts from its end
+    return stub;
+}
+
 } // namespace aotc::x64

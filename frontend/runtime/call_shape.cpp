@@ -1,5 +1,6 @@
 #include "frontend/runtime/call_shape.h"
 
+#include "frontend/runtime/native_conventions.h"
 #include "frontend/types/type_system.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -14,12 +15,6 @@ using Role = CallShape::Argument::Role;
 
 constexpr size_t kMostPieces = 4;
 constexpr uint32_t kLargestInWords = 16; // bytes
-
-Access word_access(const TypeDesc* type, uint32_t offset) {
-    for (const GcSlot slot : type->gc_slots())
-        if (slot.offset == offset) return slot.kind == GcKind::Object ? Access::Ref : Access::ByRef;
-    return Access::I64;
-}
 
 // Covers every byte with integers and references, whatever the fields are.
 bool add_words(const TypeDesc* type, uint32_t start, Pieces& pieces) {
@@ -55,10 +50,6 @@ bool add_fields(const TypeDesc* type, uint32_t start, Pieces& pieces) {
     return pieces.size() <= kMostPieces;
 }
 
-size_t count_floats(const Pieces& pieces) {
-    return llvm::count_if(pieces, [](Piece piece) { return is_float(type_of(piece.access)); });
-}
-
 std::optional<Pieces> result_pieces(const TypeDesc* type, const TargetFacts& target) {
     if (type->is_void()) return Pieces();
     const auto fits = [&](const Pieces& pieces) {
@@ -68,45 +59,6 @@ std::optional<Pieces> result_pieces(const TypeDesc* type, const TargetFacts& tar
     if (std::optional<Pieces> pieces = pieces_of(type); pieces && fits(*pieces)) return pieces;
     if (Pieces words; add_words(type, 0, words) && fits(words)) return words;
     return std::nullopt;
-}
-
-// System V's classes for the eight-byte words of a small struct.
-struct WordClasses {
-    bool has_float[2] = {};
-    bool has_integer[2] = {};
-    bool misaligned = false;
-
-    void add(const TypeDesc* type, uint32_t offset) {
-        if (const std::optional<Access> access = scalar_access(type)) {
-            misaligned |= offset % size_of(*access) != 0;
-            (is_float(type_of(*access)) ? has_float : has_integer)[offset / kPointerSize] = true;
-            return;
-        }
-        const auto fields = llvm::to_vector(
-            llvm::make_filter_range(type->fields(), [](const FieldDesc* field) { return !field->is_static(); }));
-        for (const FieldDesc* field : fields) {
-            // A fixed buffer or an inline array declares only its first element.
-            const uint32_t size = field->type()->size();
-            const uint32_t count = fields.size() == 1 ? (type->size() - field->offset()) / size : 1;
-            for (uint32_t i = 0; i < count; ++i) add(field->type(), offset + field->offset() + i * size);
-        }
-    }
-};
-
-// Nothing if the type's class is MEMORY.
-std::optional<Pieces> native_pieces(const TypeDesc* type) {
-    if (type->is_void()) return Pieces();
-    if (const std::optional<Access> access = scalar_access(type)) return Pieces{{0, *access}};
-    if (type->size() > kLargestInWords) return std::nullopt;
-    WordClasses classes;
-    classes.add(type, 0);
-    if (classes.misaligned) return std::nullopt;
-    Pieces pieces;
-    for (uint32_t word = 0; word * kPointerSize < type->size(); ++word) {
-        const bool is_sse = classes.has_float[word] && !classes.has_integer[word];
-        pieces.push_back({word * kPointerSize, is_sse ? Access::F64 : word_access(type, word * kPointerSize)});
-    }
-    return pieces;
 }
 
 } // namespace
@@ -162,49 +114,6 @@ CallShape managed_shape(const MethodDesc* method, const TargetFacts& target) {
     if (signature.has_this && !signature.explicit_this)
         this_type = owner->is_value_type() ? owner->byref_type() : owner;
     return managed_shape(signature, this_type, target);
-}
-
-// System V puts a struct on the stack although registers are left. So the arguments in registers come first, then
-// padding that uses up the remaining registers, then the words of the stack.
-CallShape native_shape(const Signature& signature) {
-    constexpr size_t kIntegerRegisters = 6;
-    constexpr size_t kFloatRegisters = 8;
-
-    CallShape shape{.result = {signature.result, native_pieces(signature.result)}, .is_native = true};
-    size_t integers = 0;
-    size_t floats = 0;
-    if (!shape.result.pieces) {
-        shape.arguments.push_back({Role::ResultBuffer, Type::I64});
-        shape.returns_buffer = true;
-        ++integers;
-    }
-
-    llvm::SmallVector<CallShape::Argument, 4> stack;
-    for (const TypeDesc* type : signature.parameters) {
-        std::optional<Pieces> pieces = native_pieces(type);
-        const size_t more_floats = pieces ? count_floats(*pieces) : 0;
-        const size_t more_integers = pieces ? pieces->size() - more_floats : 0;
-        const bool in_registers =
-            pieces && integers + more_integers <= kIntegerRegisters && floats + more_floats <= kFloatRegisters;
-        if (in_registers) {
-            integers += more_integers;
-            floats += more_floats;
-        } else if (!scalar_access(type)) {
-            if (type->alignment() > kPointerSize && stack.size() % 2 != 0) stack.push_back({Role::Padding, Type::I64});
-            pieces.emplace();
-            for (uint32_t offset = 0; offset < type->size(); offset += kPointerSize)
-                pieces->push_back({offset, word_access(type, offset)});
-        }
-        for (const Piece piece : *pieces) {
-            const CallShape::Argument argument{Role::Piece, type_of(piece.access), uint32_t(shape.parameters.size())};
-            in_registers ? shape.arguments.push_back(argument) : stack.push_back(argument);
-        }
-        shape.parameters.push_back({type, std::move(pieces)});
-    }
-    // A float goes on the stack only once its registers are full.
-    if (!stack.empty()) shape.arguments.append(kIntegerRegisters - integers, {Role::Padding, Type::I64});
-    shape.arguments.append(stack);
-    return shape;
 }
 
 } // namespace aotc

@@ -56,7 +56,4 @@ struct CallShape {
 CallShape managed_shape(const Signature& signature, const TypeDesc* this_type, const TargetFacts& target);
 CallShape managed_shape(const MethodDesc* method, const TargetFacts& target);
 
-// The platform's C convention, for a code generator that hands out registers and then stack slots in order.
-CallShape native_shape(const Signature& signature);
-
 } // namespace aotc

@@ -1,50 +1,78 @@
-// The targets and CPUs that aotc knows, as a table.
+// The targets and CPUs that aotc knows, as tables.
 #include "frontend/runtime/target_facts.h"
 
 #include "frontend/errors.h"
+#include "frontend/runtime/native_conventions.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/TargetParser/Host.h>
 
-#include <string_view>
+#include <span>
 
 namespace aotc {
 namespace {
 
 struct Cpu {
-    std::string_view runtime_identifier, name;
-    uint32_t required_features; // in the runtime's numbering
+    llvm::StringLiteral name;
+    uint32_t required_features;        // in the runtime's numbering
+    llvm::StringLiteral host_features; // in LLVM's names: what `native` must find
 };
 
-// A target's first row is its default.
-constexpr Cpu kCpus[] = {
-    {"linux-x64", "x86-64-v2", 1},
-    {"linux-x64", "x86-64-v3", 7},
+// In rising order. The first is the default.
+constexpr Cpu kX64[] = {
+    {"x86-64-v2", 1, "sse4.2 popcnt"},
+    {"x86-64-v3", 7, "avx avx2 bmi bmi2 f16c fma lzcnt movbe"},
+};
+constexpr Cpu kArm64[] = {
+    {"armv8-a", 0, "neon"},
+    {"armv8.2-a", 0x4A, "neon crc lse"},
 };
 
-std::string host_cpu() {
+struct Target {
+    TargetFacts facts;
+    std::span<const Cpu> cpus;
+};
+
+// A collection can hijack a return, and then keeps only so many result registers.
+const Target kTargets[] = {
+    {{.runtime_identifier = "linux-x64"}, kX64},
+    {{.runtime_identifier = "linux-arm64", .float_results = 4, .native_shape = aapcs64_shape}, kArm64},
+};
+
+const Cpu* find_host_cpu(std::span<const Cpu> cpus) {
     const llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
-    constexpr const char* kLevel3[] = {"avx", "avx2", "bmi", "bmi2", "f16c", "fma", "lzcnt", "movbe"};
-    return llvm::all_of(kLevel3, [&](const char* name) { return features.lookup(name); }) ? "x86-64-v3" : "x86-64-v2";
+    for (const Cpu& cpu : llvm::reverse(cpus))
+        if (llvm::all_of(llvm::split(cpu.host_features, ' '), [&](auto name) { return features.lookup(name); }))
+            return &cpu;
+    return nullptr;
+}
+
+const Cpu& find_cpu(const Target& target, const std::string& name) {
+    for (const Cpu& cpu : target.cpus)
+        if (name.empty() || name == cpu.name) return cpu;
+    const Cpu* host = find_host_cpu(target.cpus);
+    if (host && name == "native") return *host;
+    throw InputError("the CPU '" + name + "' is not supported for " + target.facts.runtime_identifier + "; use " +
+                     llvm::join(llvm::map_range(target.cpus, [](const Cpu& cpu) { return cpu.name; }), ", ") +
+                     (host ? " or native" : ""));
 }
 
 } // namespace
 
 TargetFacts target_facts(const std::string& runtime_identifier, const std::string& cpu) {
-    if (cpu == "native") return target_facts(runtime_identifier, host_cpu());
-    std::string choices;
-    for (const Cpu& row : kCpus) {
-        if (row.runtime_identifier != runtime_identifier) continue;
-        if (cpu.empty() || cpu == row.name)
-            return {.runtime_identifier = runtime_identifier,
-                    .cpu = std::string(row.name),
-                    .required_cpu_features = row.required_features};
-        choices += (choices.empty() ? "" : ", ") + std::string(row.name);
+    std::vector<std::string> known;
+    for (const Target& target : kTargets) {
+        known.push_back(target.facts.runtime_identifier);
+        if (known.back() != runtime_identifier) continue;
+        const Cpu& chosen = find_cpu(target, cpu);
+        TargetFacts facts = target.facts;
+        facts.cpu = chosen.name;
+        facts.required_cpu_features = chosen.required_features;
+        return facts;
     }
-    if (choices.empty()) throw InputError("the target '" + runtime_identifier + "' is not supported; use linux-x64");
-    throw InputError("the CPU '" + cpu + "' is not supported for " + runtime_identifier + "; use " + choices +
-                     " or native");
+    throw InputError("the target '" + runtime_identifier + "' is not supported; use " + llvm::join(known, ", "));
 }
 
 } // namespace aotc

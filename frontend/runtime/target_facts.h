@@ -6,12 +6,20 @@
 
 namespace aotc {
 
+struct CallShape;
+struct Signature;
+
+CallShape system_v_shape(const Signature& signature);
+
+// The defaults are linux-x64's.
 struct TargetFacts {
     std::string runtime_identifier = "linux-x64";
     std::string cpu = "x86-64-v2";
     uint32_t required_cpu_features = 1; // the runtime's mask, which it checks at start-up
     uint32_t integer_results = 2;       // how many results a managed call can return in registers
     uint32_t float_results = 2;
+    CallShape (*native_shape)(const Signature&) = system_v_shape; // the C convention
+    bool speaks_utf16 = false; // the program's arguments and CharSet.Auto are UTF-16, and an import may end in W or A
 };
 
 // Throws InputError for a target or CPU that aotc does not know. An empty `cpu` is the target's default.

@@ -65,7 +65,7 @@ Operand call_native(Emitter& e, const MethodDesc* method, const il::NativeImport
     const bool is_libm = method->assembly() == e.types.core_library() && is_number(signature.result) &&
                          !signature.parameters.empty() && llvm::all_of(signature.parameters, is_number);
     const uint8_t flags = import.transition ? kTransition : is_libm ? kPure : 0;
-    return emit_call(e, {.op = Op::CallNative, .flags = flags}, native_shape(signature), arguments,
+    return emit_call(e, {.op = Op::CallNative, .flags = flags}, e.runtime.target.native_shape(signature), arguments,
                      e.external(import.symbol));
 }
 
@@ -203,7 +203,8 @@ Operand call_pointer(Emitter& e, const Signature& signature, const Operand& code
     e.throw_if(e.compare(Condition::Eq, address, e.i64(0)), Fault::NullReference);
     if (signature.is_unmanaged()) {
         const uint8_t flags = signature.suppresses_gc_transition() ? 0 : kTransition;
-        return emit_call(e, {.op = Op::CallNative, .flags = flags}, native_shape(signature), arguments, address);
+        return emit_call(e, {.op = Op::CallNative, .flags = flags}, e.runtime.target.native_shape(signature), arguments,
+                         address);
     }
     const TypeDesc* this_type = nullptr;
     if (signature.has_this && !signature.explicit_this) {

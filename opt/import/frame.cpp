@@ -13,7 +13,8 @@ Frame::Frame(Emitter& e) : e_(e) {
     if (method->signature().convention == CallingConvention::VarArg)
         throw InputError("it takes a variable argument list (__arglist), which the runtime does not support");
     function.called_from_native = il::is_called_from_native(method);
-    shape_ = function.called_from_native ? native_shape(method->signature()) : managed_shape(method, e.runtime.target);
+    shape_ = function.called_from_native ? e.runtime.target.native_shape(method->signature())
+                                         : managed_shape(method, e.runtime.target);
 
     llvm::SmallVector<llvm::SmallVector<Value, 4>, 4> scalars(shape_.parameters.size());
     for (const CallShape::Argument argument : shape_.arguments) {

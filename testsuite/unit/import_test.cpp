@@ -81,7 +81,7 @@ TEST_CASE("System V passes a struct on the stack although registers are left") {
     const Signature signature{.result = type_named("System.Numerics.Vector3"),
                               .parameters = {type_named("System.Numerics.Matrix3x2"), type_named("System.Int32"),
                                              type_named("System.Numerics.Vector2")}};
-    const CallShape shape = native_shape(signature);
+    const CallShape shape = system_v_shape(signature);
     CHECK(shape.result.pieces == Pieces{{0, Access::F64}, {8, Access::F64}});
     std::vector expected{Type::I32, Type::F64};
     expected.insert(expected.end(), 5 + 3, Type::I64); // padding, then the matrix

@@ -1,0 +1,22 @@
+#include "backend/platform.h"
+
+#include "backend/object/elf_writer.h"
+#include "backend/x64/target.h"
+#include "frontend/errors.h"
+
+namespace aotc {
+namespace {
+
+constexpr Platform kPlatforms[] = {
+    {"linux-x64", x64::target, x64::unboxing_stub, write_elf},
+};
+
+} // namespace
+
+const Platform& platform_of(const TargetFacts& facts) {
+    for (const Platform& platform : kPlatforms)
+        if (platform.runtime_identifier == facts.runtime_identifier) return platform;
+    bug("there is no back end for " + facts.runtime_identifier);
+}
+
+} // namespace aotc

@@ -1,0 +1,81 @@
+#include "link/elf_link.h"
+
+#include "link/archive.h"
+#include "link/c_library.h"
+#include "link/lld.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <array>
+
+namespace aotc::link {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array kFlags = {
+    "--gc-sections",
+    "-znostart-stop-gc", // the bootstrapper finds managed code by its sections' __start_ and __stop_ symbols alone
+    "--eh-frame-hdr",    // the runtime's unwinder aborts without it
+    "-zrelro",           "-znow", "--hash-style=gnu", "--build-id",
+};
+
+std::vector<fs::path> runtime_archives(const Options& options) {
+    std::vector<fs::path> archives = {
+        "libSystem.Native.a",
+        "libSystem.Globalization.Native.a",
+        "libSystem.IO.Compression.Native.a",
+        "libSystem.Net.Security.Native.a",
+        "libSystem.Security.Cryptography.Native.OpenSsl.a",
+        options.server_gc ? "libRuntime.ServerGC.a" : "libRuntime.WorkstationGC.a",
+        options.event_pipe ? "libeventpipe-enabled.a" : "libeventpipe-disabled.a",
+        "libstandalonegc-disabled.a",
+        "libaotminipal.a",
+        "libstdc++compat.a",
+        "libz.a",
+        "libbrotlienc.a",
+        "libbrotlidec.a",
+        "libbrotlicommon.a",
+    };
+    if (const char* more = linux_system(options.runtime_identifier).own_archive) archives.emplace_back(more);
+    for (fs::path& archive : archives) archive = options.pack.native / archive;
+    return archives;
+}
+
+void link_executable(const fs::path& object, const fs::path& output, const Options& options) {
+    const LinuxSystem& system = linux_system(options.runtime_identifier);
+    const auto [libc, gcc] = find_c_library(system, options.sysroot);
+    std::vector<std::string> words = {"ld.lld",           "-o",         output, "-m", system.emulation, "-pie",
+                                      "--dynamic-linker", system.loader};
+    llvm::append_range(words, kFlags);
+    if (!options.sysroot.empty()) words.push_back("--sysroot=" + options.sysroot.string());
+    if (!options.keep_debug_sections) words.emplace_back(options.keep_symbols ? "--strip-debug" : "--strip-all");
+    if (options.threads != 0) words.push_back("--threads=" + std::to_string(options.threads));
+
+    words.insert(words.end(), {libc / "Scrt1.o", libc / "crti.o", gcc / "crtbeginS.o", object,
+                               options.pack.native / "libbootstrapper.o"});
+    llvm::append_range(words, options.native_libraries);
+    llvm::append_range(words, runtime_archives(options));
+    words.insert(words.end(),
+                 {"-L", libc, "--as-needed", "-lm", "-lc", gcc / "libgcc.a", gcc / "crtendS.o", libc / "crtn.o"});
+    run_lld(words);
+}
+
+// The bootstrapper has only a constructor, so no symbol would pull it out of an archive: it joins the exports' object.
+void make_static_library(const fs::path& object, const fs::path& output, const Options& options) {
+    const fs::path joined = fs::path(object).replace_filename("managed.o");
+    run_lld({"ld.lld", "-r", "-o", joined, object, options.pack.native / "libbootstrapperdll.o"});
+    write_archive(output, joined, runtime_archives(options));
+}
+
+} // namespace
+
+void check_linux(const Options& options) {
+    if (options.kind != Kind::StaticLibrary) find_c_library(linux_system(options.runtime_identifier), options.sysroot);
+}
+
+void link_elf(const fs::path& object, const fs::path& output, const Options& options) {
+    (options.kind == Kind::StaticLibrary ? make_static_library : link_executable)(object, output, options);
+}
+
+} // namespace aotc::link

@@ -1,0 +1,147 @@
+# Inlining, training and profiles.
+# shellcheck shell=bash disable=SC2154
+
+test_inlining_folds_and_is_reported() {
+    compile work.dll 'using System.Runtime.CompilerServices;
+        class Worker {
+            string Foo() => "hello";
+            [MethodImpl(MethodImplOptions.NoInlining)] static bool DoWork() => new Worker().Foo() == "hello";
+            static int Main() => DoWork() ? 0 : 1;
+        }'
+    exits 0 "$aotc" build work.dll -o out --dump 'Worker::DoWork*' --report report.json
+    same "$(sed '1,/after code generation/d' <<<"$said" | grep -oE '\s(mov|ret|call|push|j)\w*\b.*' | tr -s ' \t\n' ' ')" " mov eax, 1 ret "
+    ./out
+    said=$(tr -d ' \n' <report.json)
+    says '"callee":"Worker::Foo()","inlined":true,"reason":"no-growth","frequency":1,"growth":' \
+        '"callee":"Worker::DoWork()","inlined":false,"reason":"forbidden"'
+
+    builds work.dll -o out --inline-il-limit 5 --report report.json
+    said=$(tr -d ' \n' <report.json)
+    says '"callee":"Worker::Foo()","inlined":false,"reason":"too-much-il"'
+}
+
+test_training_runs_get_their_arguments() {
+    builds app.dll -o out -O0 --train "record log 'a b' c\\ d \"\" --e" --train "record log ';'" --train ""
+    same "$(<log)" $'a b|c d||--e\n;'
+    same "$(./out)" hello
+    [[ ! -e out.aprof ]] || die "the trained program is still instrumented"
+}
+
+test_failed_training_run() {
+    echo earlier >earlier
+    refuses app.dll -o earlier -O0 --train fail
+    says "training run" "status 7" "last words" --train
+    same "$(<earlier)" earlier
+}
+
+test_instrument_then_profile() {
+    builds app.dll -o counting --instrument
+    same "$(./counting)" hello
+    same "$(AOTC_PROFILE=named.aprof ./counting gc)" workstation
+    builds app.dll -o out --profile counting.aprof --profile named.aprof
+    same "$(./out)" hello
+}
+
+# Makes shapes.dll, and `counting` from it.
+make_counting() {
+    cp "$(il_of "$root/testsuite/cli/shapes.cs" | sed 's/dll$//')"{dll,runtimeconfig.json} .
+    builds shapes.dll -o counting --instrument
+}
+
+test_profile_counts_every_ending() {
+    make_counting
+    local run runs=() status=0
+    for run in 1 2 3 4 5 6; do ./counting 1000 2 >/dev/null & runs+=($!); done
+    wait "${runs[@]}"
+    ./counting 1000 2 exit >/dev/null
+    ./counting 1000 2 wait >printed &
+    run=$!
+    while [[ ! -s printed ]]; do kill -0 "$run" && sleep 0.05; done
+    kill -TERM "$run"
+    wait "$run" || status=$?
+    same "$status" 143
+    same "$(calls_of Shapes::Main counting.aprof) $(calls_of Shapes::Measure counting.aprof) $(calls_of Shapes::Fail counting.aprof)" "8 8,000 24"
+    exits 0 "$aotc" profile show counting.aprof && says "virtual call" "cast" "delegate call" "%  Square"
+
+    AOTC_PROFILE=a.aprof ./counting 50000 1 >/dev/null
+    AOTC_PROFILE=b.aprof ./counting 50000 1 >/dev/null
+    cmp a.aprof b.aprof
+
+    echo precious >other
+    exits 0 env AOTC_PROFILE=other ./counting 1 0 && says "cannot add the profile to other"
+    same "$(<other)" precious
+    exits 0 env AOTC_PROFILE=absent/x ./counting 1 0 && says "No such file"
+}
+
+test_profile_guards_calls_whatever_its_scale() {
+    make_counting
+    ./counting 100000 1 >/dev/null
+    exits 0 "$aotc" build shapes.dll -o out --profile counting.aprof --verify --dump 'Shapes::Measure*'
+    says "after guard" "Triangle::Corners" "<Main>b__"
+    local usual
+    for usual in 0 1 2 3 4 5; do same "$(./out 1000 "$usual")" "$(./counting 1000 "$usual")"; done
+
+    exits 0 "$aotc" profile merge counting.aprof -o once.aprof
+    exits 0 "$aotc" profile merge --weighted 999 counting.aprof once.aprof -o scaled.aprof
+    same "$(calls_of Shapes::Measure scaled.aprof)" 106,000,000
+    builds shapes.dll -o once --profile once.aprof -j 1
+    builds shapes.dll -o scaled --profile scaled.aprof -j 3
+    cmp once scaled
+}
+
+test_stale_and_foreign_profiles() {
+    make_counting
+    ./counting 100000 1 >/dev/null
+    mkdir edited
+    csc edited/shapes.dll "$root/testsuite/cli/shapes.cs" -define:EDITED
+    exits 0 "$aotc" build edited/shapes.dll -o out --profile counting.aprof --verify --timings --dump 'Shapes::Measure*'
+    says "Triangle::Corners" "<Main>b__" "100.0% of the profile matches"
+    same "$(./out 1000 4)" "$(./counting 1000 4)"
+
+    exits 0 "$aotc" build app.dll -o out --profile counting.aprof
+    says "warning: counting.aprof" "another program" "of the profile matches"
+    same "$(./out)" hello
+
+    rm out
+    head -c -8 counting.aprof >short.aprof
+    refuses app.dll -o out --profile short.aprof && says short.aprof "cut short" --instrument
+    exits 1 "$aotc" profile show app.dll && says "an assembly, not a profile"
+    exits 1 "$aotc" profile merge counting.aprof -o absent/x && says absent/x
+    misuses profile merge -o x
+    misuses profile merge --weighted 0 counting.aprof -o x
+}
+
+test_profiles_of_the_jit() {
+    cp "$(il_of "$root/testsuite/cli/shapes.cs" | sed 's/dll$//')"{dll,runtimeconfig.json} .
+    local expected offset
+    expected=$(DOTNET_WritePGOData=1 DOTNET_PGODataPath=jit.txt DOTNET_TieredPGO_InstrumentOnlyHotCode=0 \
+        DOTNET_TC_CallCounting=0 DOTNET_TC_OnStackReplacement=0 dotnet shapes.dll 100000 1)
+    exits 0 "$aotc" profile merge jit.txt -o jit.aprof
+    exits 0 "$aotc" build shapes.dll -o out --profile jit.aprof --verify --dump 'Shapes::Measure*'
+    says "after guard" "Triangle::Corners" "<Main>b__"
+    same "$(./out 100000 1)" "$expected"
+
+    offset=$("$aotc" profile show jit.txt --top 1000 | sed -n 's/.*virtual call at IL_\(.*\) of Shapes.Measure.*/\1/p' | sort | tail -1)
+    dotnet "$(il_of "$root/testsuite/cli/make_mibc.cs")" $((16#$offset))
+    same "$("$aotc" profile show zipped.mibc)" "$("$aotc" profile show plain.mibc)"
+    exits 0 "$aotc" build shapes.dll -o out --profile zipped.mibc --verify --dump 'Shapes::Measure*'
+    says "after guard" "Square::Corners"
+    same "$(./out 100000 1)" "$expected"
+    head -c 200 zipped.mibc >short.mibc
+    exits 1 "$aotc" profile show short.mibc && says short.mibc damaged
+}
+
+test_interrupt_ends_training_and_tidies_up() {
+    echo earlier >earlier
+    "$aotc" build app.dll -o earlier -O0 --train "wait pid" &
+    local build=$! status=0
+    while [[ ! -s pid ]]; do
+        kill -0 "$build" || die "the build ended before its training run"
+        sleep 0.1
+    done
+    kill -TERM "$build"
+    wait "$build" || status=$?
+    same "$status" 143
+    if kill -0 "$(<pid)" 2>/dev/null; then die "the training run outlived the build"; fi
+    same "$(<earlier)" earlier
+}

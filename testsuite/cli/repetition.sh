@@ -1,0 +1,55 @@
+# Rounds of the repeatable phases, and dumps.
+# shellcheck shell=bash disable=SC2154
+
+# answers [OPTION...]: prints the methods of Cases in rounds.cs whose code has come down to `return 42`.
+answers() {
+    "$aotc" build "$(il_of "$root/testsuite/cli/rounds.cs")" -o out --verify --dump 'Cases::*' "$@" >listing
+    same "$(./out)" "42 42 42 42 42"
+    awk '/^; Cases::/ { split($2, words, /[:(]/); name = /after code generation/ ? words[3] : ""; next }
+         /cmp.byte/ { next } # a null check
+         name && match($0, /[ \t](mov|ret|call|push|j|xor|cmp|test).*/) { code[name] = code[name] substr($0, RSTART) }
+         END { for (name in code) if (code[name] ~ /^.mov.eax, 42.ret$/) print name }' listing | sort | xargs
+}
+
+test_some_code_needs_two_or_three_rounds() {
+    local all="SameArgument SameType ThreeRounds TwoRounds TypeGone"
+    same "$(answers --repeat 1)" ""
+    same "$(answers --repeat 2 --disable-phase program)" "TwoRounds"
+    same "$(answers --repeat 3 --disable-phase program)" "ThreeRounds TwoRounds"
+    said=$(grep '^;' listing) && says "Cases::ThreeRounds() after inline, round 3" "; changed: "
+    same "$(answers --repeat 3)" "$all"
+    same "$(answers)" "$all"
+}
+
+test_an_option_picks_the_phases_that_repeat() {
+    same "$(answers --repeat-phase program)" "SameArgument SameType TypeGone"
+    same "$(answers --repeat-phase devirtualize --repeat-phase inline)" "ThreeRounds TwoRounds"
+    exits 1 "$aotc" build app.dll -o out --repeat-phase selects && says "no repeatable phase 'selects'" inline
+}
+
+test_random_rounds_follow_their_seed() {
+    builds app.dll -o first --verify --stress repeat:1 -j 1
+    builds app.dll -o again --stress repeat:1 -j 3
+    builds app.dll -o other --stress repeat:2
+    cmp first again
+    if cmp -s first other; then die "the seed changed nothing"; fi
+    same "$(./first) $(./other)" "hello hello"
+}
+
+test_dumps_are_the_same_at_any_thread_count() {
+    "$aotc" build app.dll -o out --dump 'System.String::*' -j 1 >serial
+    "$aotc" build app.dll -o out --dump 'System.String::*' -j 4 | cmp - serial
+    same "$(sed -n 's/^; \(System.String::.*\) after .*/\1/p' serial | uniq | sort | uniq -d)" ""
+}
+
+test_dump_as_pages() {
+    compile page.dll 'class Box<T> { public static int Sum(int[] all) { int sum = 0; foreach (int x in all) sum += x; return sum; } }
+        class Page { static int Main(string[] words) => Box<int>.Sum(new int[words.Length]) + "<script>&".IndexOf(words[0]); }'
+    builds page.dll -o out --dump 'Page::Main*' --dump-html pages/new
+    same "$(find pages -type f | wc -l)" 1
+    said=$(cat pages/new/Page__Main*.html)
+    says "<h2>inline, round 1</h2>" "<h2>code generation</h2>" "<ins>" "<del>" "<svg" 'class="back"' "&lt;script&gt;&amp;"
+    if grep -Eq '<script|<link|src=|url\(|href="[^#]' <<<"$said"; then die "the page is not self-contained"; fi
+    exits 1 "$aotc" build page.dll -o out --dump 'Page::Main*' --dump-html page.dll/pages && says page.dll/pages
+    misuses build page.dll -o out --dump-html pages
+}

@@ -106,6 +106,9 @@ void write_collection(const CompileRequest& request, const std::vector<std::stri
     write_json_file(path, kFormat, kVersion, [&](json::OStream& out) {
         out.attribute("target", request.target.runtime_identifier);
         out.attribute("cpu", request.target.cpu);
+        out.attributeArray("direct_pinvokes", [&] {
+            for (const std::string& name : request.target.direct_pinvokes) out.value(json_text(name));
+        });
         out.attributeArray("options", [&] {
             for (const std::string& word : options) out.value(json_text(word));
         });
@@ -126,6 +129,7 @@ void write_collection(const CompileRequest& request, const std::vector<std::stri
 Collection read_collection(const fs::path& path, const std::vector<std::string>& folders, const fs::path& scratch) {
     Collection collection;
     std::string target, cpu;
+    std::vector<std::string> direct_pinvokes;
     std::map<std::string, std::string> knobs;
     RecordedAssembly entry;
     std::vector<RecordedAssembly> references;
@@ -133,11 +137,12 @@ Collection read_collection(const fs::path& path, const std::vector<std::string>&
     read_json_file(path, kFormat, kVersion, [&](json::ObjectMapper& file) {
         return file.map("target", target) && file.map("cpu", cpu) && file.map("options", collection.options) &&
                file.map("knobs", knobs) && file.map("entry", entry) && file.map("references", references) &&
-               file.map("profiles", profiles);
+               file.map("profiles", profiles) && file.mapOptional("direct_pinvokes", direct_pinvokes);
     });
 
     CompileRequest& request = collection.request;
     request.target = target_facts(target, cpu);
+    request.target.direct_pinvokes = std::move(direct_pinvokes);
     request.knobs = {knobs.begin(), knobs.end()};
     const AssemblyFinder finder(path, folders, request.target);
     request.entry_assembly = finder.find(entry);

@@ -17,7 +17,7 @@ struct InputError : std::runtime_error {
 // Well-formed IL names something that cannot be had. Real libraries have optional references, so outside the entry
 // assembly this is a warning, and the method gets a body that throws.
 struct ResolveError : InputError {
-    enum class Cause { MissingAssembly, MissingType, MissingMethod, MissingField, TooDeep };
+    enum class Cause { MissingAssembly, MissingType, MissingMethod, MissingField, TooDeep, Unmarshallable };
 
     ResolveError(Cause cause, const std::string& message) : InputError(message), cause(cause) {}
 

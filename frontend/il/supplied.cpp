@@ -32,7 +32,7 @@ void emit_synthetic(Emitter& il) {
 // For a method without IL.
 void emit_external(Emitter& il, Runtime& runtime) {
     const MethodDesc* method = il.method();
-    if (method->is_pinvoke()) return emit_pinvoke(il);
+    if (method->is_pinvoke()) return emit_pinvoke(il, runtime.target);
     if (method->is_runtime_implemented() && method->owner()->is_delegate()) return emit_delegate_member(il);
     if (emit_unsafe_accessor(il)) return;
     if (call_target(runtime, method) == method && !native_import(runtime, method))
@@ -63,6 +63,7 @@ std::string_view exception_for(ResolveError::Cause cause) {
     case ResolveError::Cause::MissingField: return "System.MissingFieldException";
     case ResolveError::Cause::MissingType:
     case ResolveError::Cause::TooDeep: return "System.TypeLoadException";
+    case ResolveError::Cause::Unmarshallable: return "System.Runtime.InteropServices.MarshalDirectiveException";
     }
     bug("a ResolveError has no cause");
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace aotc {
 
@@ -18,8 +19,12 @@ struct TargetFacts {
     uint32_t required_cpu_features = 1; // the runtime's mask, which it checks at start-up
     uint32_t integer_results = 2;       // how many results a managed call can return in registers
     uint32_t float_results = 2;
+    uint32_t integer_arguments = 6; // how many arguments it can pass in registers: of each class, and in all
+    uint32_t float_arguments = 8;
+    uint32_t register_arguments = 14;
     CallShape (*native_shape)(const Signature&) = system_v_shape; // the C convention
     bool speaks_utf16 = false; // the program's arguments and CharSet.Auto are UTF-16, and an import may end in W or A
+    std::vector<std::string> direct_pinvokes; // each "library" or "library!function" that the link will supply
 };
 
 // Throws InputError for a target or CPU that aotc does not know. An empty `cpu` is the target's default.

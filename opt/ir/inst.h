@@ -90,6 +90,7 @@ enum InstFlag : uint8_t {
     kPure = 1U << 3,       // CallNative
     kNotNull = 1U << 4,    // any pointer value, wherever it is available
     kGuarded = 1U << 5,    // a call or a cast that is left for what the tests for its likely cases miss
+    kTail = 1U << 6,       // a managed call whose results are the method's, and which needs nothing in its frame
 };
 
 constexpr uint32_t kNoIlOffset = UINT32_MAX;

@@ -39,7 +39,7 @@ void emit_is_foreign(Emitter& il);
 bool emit_intrinsic(Emitter& il);
 
 // pinvoke.cpp
-void emit_pinvoke(Emitter& il);
+void emit_pinvoke(Emitter& il, const TargetFacts& facts);
 
 // accessors.cpp
 bool emit_unsafe_accessor(Emitter& il);

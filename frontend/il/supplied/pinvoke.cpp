@@ -20,6 +20,22 @@ constexpr std::string_view kLinkedLibraries[] = {
     "libSystem.Security.Cryptography.Native.OpenSsl",
 };
 
+// A library goes by its name with or without the affixes that the run-time search would add.
+llvm::StringRef bare_name(llvm::StringRef library) {
+    for (const char* suffix : {".so", ".dll"}) library.consume_back_insensitive(suffix);
+    library.consume_front("lib");
+    return library;
+}
+
+bool is_bound_by_link(const metadata::ImplMapRow& import, const TargetFacts& target) {
+    return llvm::is_contained(kLinkedLibraries, import.library) ||
+           llvm::any_of(target.direct_pinvokes, [&](llvm::StringRef name) {
+               const auto [library, function] = name.split('!');
+               return bare_name(library).equals_insensitive(bare_name(import.library)) &&
+                      (function.empty() || function == llvm::StringRef(import.name));
+           });
+}
+
 std::optional<std::string_view> runtime_import_name(const MethodDesc* method) {
     if (!method->is_internal_call() || !method->token()) return {};
     const std::optional<Attribute> import = find_attribute(method, "System.Runtime", "RuntimeImportAttribute");
@@ -66,7 +82,7 @@ Signature as_unmanaged(Signature signature, const MethodDesc* pinvoke) {
 
 } // namespace
 
-void emit_pinvoke(Emitter& il) {
+void emit_pinvoke(Emitter& il, const TargetFacts& facts) {
     const MethodDesc* method = il.method();
     check_supported(method);
     const metadata::ImplMapRow import = *method->pinvoke();
@@ -74,8 +90,7 @@ void emit_pinvoke(Emitter& il) {
                                  ? il.types().core_type(kInterop, "PInvokeMarshal")
                                  : nullptr;
 
-    const auto target =
-        llvm::is_contained(kLinkedLibraries, import.library) ? std::nullopt : std::optional(look_up_target(il));
+    const auto target = is_bound_by_link(import, facts) ? std::nullopt : std::optional(look_up_target(il));
     Marshaller marshaller(il);
     if (errors) il.call(errors->get_method("ClearLastError"));
     marshaller.push_arguments();

@@ -3,10 +3,11 @@
 #include "aotc/cleanup.h"
 #include "aotc/collection.h"
 #include "aotc/knobs.h"
+#include "aotc/library_files.h"
 #include "aotc/output_file.h"
 #include "aotc/progress.h"
 #include "aotc/references.h"
-#include "aotc/report.h"
+#include "aotc/report_files.h"
 #include "aotc/support_assembly.h"
 #include "backend/driver/compile.h"
 #include "frontend/errors.h"
@@ -16,6 +17,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include <fstream>
 
@@ -46,7 +48,8 @@ void check_entry_assembly(const fs::path& path, Product product) {
             "a reference assembly, which has no code\n  give aotc the assembly from bin/, not the one from ref/");
     if (product == Product::Program && !module.entry_point())
         module.fail(
-            "the assembly has no entry point\n  give aotc the one with Main, built with <OutputType>Exe</OutputType>");
+            "the assembly has no entry point\n  give aotc the one with Main, built with <OutputType>Exe</OutputType>, "
+            "or make a library with --kind shared or --kind static");
 }
 
 void check_readable_profile(const std::string& path) {
@@ -55,6 +58,19 @@ void check_readable_profile(const std::string& path) {
     if (file.fail())
         throw InputError(path + ": cannot read the profile: " + std::generic_category().message(errno) +
                          "\n  make one with --instrument, or use --train");
+}
+
+void check_native_library(const std::string& path) {
+    std::ifstream file(path);
+    file.peek();
+    if (file.fail())
+        throw InputError(path + ": cannot read the native library: " + std::generic_category().message(errno) +
+                         "\n  give --native-library the path of an object, an archive or a shared library");
+}
+
+link::Kind link_kind(OutputKind kind) {
+    if (kind == OutputKind::SharedLibrary) return link::Kind::SharedLibrary;
+    return kind == OutputKind::StaticLibrary ? link::Kind::StaticLibrary : link::Kind::Executable;
 }
 
 void check_not_overwritten(llvm::ArrayRef<std::string> inputs, const std::string& output) {
@@ -66,32 +82,42 @@ void check_not_overwritten(llvm::ArrayRef<std::string> inputs, const std::string
 class Build {
 public:
     explicit Build(const BuildOptions& options)
-        : options_(options), output_(options.output), progress_(options.code.dump_pattern.empty()) {
-        if (!options.report.empty()) report_.emplace(options.report, "--report");
-    }
+        : options_(options), reports_(options), progress_(options.code.dump_pattern.empty()) {}
 
     void run() {
+        output_.emplace(options_.output);
+        if (options_.is_library()) library_.emplace(options_);
         CompileRequest request = prepare();
         if (!options_.training_runs.empty()) llvm::append_range(request.profiles, gather_profiles(request));
         if (options_.kind == OutputKind::Collection) return record(std::move(request));
         const CompileResult result = compile_object(request, "");
-        output_.publish(options_.kind == OutputKind::Object ? fs::path(request.object_path) : link_object(request, ""));
-        if (report_) {
-            write_report(result, scratch_.path() / "report.json");
-            report_->publish(scratch_.path() / "report.json");
-        }
+        link_options_.exports = result.library.exports;
+        const fs::path made =
+            options_.kind == OutputKind::Object ? fs::path(request.object_path) : link_object(request, "");
+        if (library_) library_->publish(result.library, made);
+        output_->publish(made);
 
         progress_.finish(llvm::formatv("{0}: {1:N} methods, {2:N} bytes", options_.output, result.methods_compiled,
                                        fs::file_size(options_.output))
                              .str());
+        reports_.publish(result, progress_, scratch_.path());
         report_matches(result);
         if (options_.print_timings) print_timings(result);
+    }
+
+    void explain(const std::string& name) {
+        CompileRequest request = prepare();
+        request.explained_name = name;
+        request.explains_inlining = true;
+        const CompileResult result = compile_object(request, "");
+        progress_.finish(options_.input);
+        llvm::outs() << result.explanation;
     }
 
 private:
     // Finds everything that the build needs, so that what is missing is reported before the long part.
     CompileRequest prepare() {
-        const Product product = options_.kind == OutputKind::StaticLibrary ? Product::Library : Product::Program;
+        const Product product = options_.is_library() ? Product::Library : Product::Program;
         check_entry_assembly(options_.input, product);
         if (product == Product::Library && !options_.training_runs.empty())
             throw InputError(
@@ -100,18 +126,23 @@ private:
                 "\n  build it with --instrument, run a program that uses it, and build it again with --profile");
         if (!options_.training_runs.empty()) check_runner(options_.runner, options_.target.runtime_identifier);
         for (const std::string& profile : options_.profiles) check_readable_profile(profile);
+        for (const std::string& library : options_.native_libraries) check_native_library(library);
         Knobs knobs = program_knobs(options_.input, options_.target, options_.code.level);
         for (const auto& [name, value] : options_.features) knobs[name] = value;
 
         link_options_ = {.runtime_identifier = options_.target.runtime_identifier,
-                         .kind = product == Product::Library ? link::Kind::StaticLibrary : link::Kind::Executable,
+                         .kind = link_kind(options_.kind),
                          .pack = obtain_pack(),
                          .sysroot = options_.sysroot,
+                         .library_name = fs::path(options_.output).filename(),
+                         .native_libraries = options_.native_libraries,
                          .server_gc = is_switched_on(knobs, "System.GC.Server"),
                          .event_pipe = is_switched_on(knobs, "System.Diagnostics.Tracing.EventSource.IsSupported"),
                          .keep_debug_sections = options_.keep_debug_sections,
+                         .keep_symbols = !options_.strip,
                          .threads = options_.threads};
-        const bool is_unlinked = options_.kind == OutputKind::Object || options_.kind == OutputKind::Collection;
+        const bool is_unlinked =
+            !output_ || options_.kind == OutputKind::Object || options_.kind == OutputKind::Collection;
         if (!is_unlinked || !options_.training_runs.empty()) link::check_system(link_options_);
 
         CompileRequest request{
@@ -126,14 +157,15 @@ private:
             .default_profile_path = fs::absolute(options_.output + ".aprof").lexically_normal(),
             .threads = options_.threads,
             .object_path = scratch_.path() / "program.o",
-            .detail = report_ ? Detail::Methods : Detail::Totals,
-            .explains_inlining = bool(report_),
+            .detail = options_.reports.empty() ? Detail::Totals : Detail::Methods,
+            .explains_inlining = !options_.reports.empty(),
         };
         if (options_.instrument || !options_.training_runs.empty() || options_.code.stress.gc)
             request.references.insert(request.references.begin(), unpack_support_assembly(scratch_.path()));
         check_not_overwritten(request.entry_assembly, options_.output);
         check_not_overwritten(request.references, options_.output);
         check_not_overwritten(request.profiles, options_.output);
+        check_not_overwritten(options_.native_libraries, options_.output);
         return request;
     }
 
@@ -141,7 +173,7 @@ private:
         // The support assembly belongs to the aotc that replays.
         std::erase_if(request.references, [&](const fs::path& path) { return path.parent_path() == scratch_.path(); });
         write_collection(request, options_.code_words, scratch_.path() / "collection.json");
-        output_.publish(scratch_.path() / "collection.json");
+        output_->publish(scratch_.path() / "collection.json");
         progress_.finish(options_.output);
     }
 
@@ -165,7 +197,7 @@ private:
         request.code.repeated_compilations = 0;
         compile_object(request, "instrumented: ");
         // It runs from the output's folder, where the finished program will look for its files.
-        const fs::path program = output_.draft(link_object(request, "instrumented: "));
+        const fs::path program = output_->draft(link_object(request, "instrumented: "));
 
         std::vector<std::string> profiles;
         for (const auto& [index, run] : llvm::enumerate(options_.training_runs)) {
@@ -211,8 +243,9 @@ private:
     }
 
     const BuildOptions& options_;
-    OutputFile output_;
-    std::optional<OutputFile> report_;
+    std::optional<OutputFile> output_;
+    std::optional<LibraryFiles> library_;
+    ReportFiles reports_;
     ScratchFolder scratch_;
     Progress progress_;
     link::Options link_options_;
@@ -222,5 +255,7 @@ private:
 } // namespace
 
 void build(const BuildOptions& options) { Build(options).run(); }
+
+void explain(const BuildOptions& options, const std::string& name) { Build(options).explain(name); }
 
 } // namespace aotc

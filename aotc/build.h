@@ -10,19 +10,22 @@
 
 namespace aotc {
 
-enum class OutputKind : uint8_t { Executable, StaticLibrary, Object, Collection };
+enum class OutputKind : uint8_t { Executable, SharedLibrary, StaticLibrary, Object, Collection };
 
 struct BuildOptions {
     std::string input;
     std::string output;
     OutputKind kind = OutputKind::Executable;
+    std::string header; // a library's; empty: named after the output
     TargetFacts target;
     CodeOptions code;
     std::vector<std::string> code_words; // what `code` was read from, for a collection
     bool keep_debug_sections = false;
+    bool strip = false;
     unsigned threads = 0; // 0: all cores
 
     std::vector<std::string> references;
+    std::vector<std::string> native_libraries;
     std::string runtime_pack; // empty: the one in the NuGet cache
     std::string sysroot;      // empty: this system
     Knobs features;
@@ -33,10 +36,16 @@ struct BuildOptions {
     std::vector<std::string> runner; // the words before the program in a training run
 
     bool print_timings = false;
-    std::string report; // empty: none
+    std::vector<std::string> reports;
+
+    [[nodiscard]] bool is_library() const {
+        return kind == OutputKind::SharedLibrary || kind == OutputKind::StaticLibrary;
+    }
 };
 
-// Throws InputError, link::Error or CompilerBug.
+// These throw InputError, link::Error or CompilerBug.
 void build(const BuildOptions& options);
+// Compiles as a build would, writes no file, and prints what keeps the methods or types called `name` in the program.
+void explain(const BuildOptions& options, const std::string& name);
 
 } // namespace aotc

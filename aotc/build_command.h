@@ -1,4 +1,4 @@
-// The command lines of `aotc build`, and of `aotc record`, which takes the same inputs.
+// The command lines of `aotc build`, and of `aotc record` and `aotc why`, which take the same inputs.
 #pragma once
 
 namespace CLI { // NOLINT(readability-identifier-naming)
@@ -9,5 +9,6 @@ namespace aotc {
 
 void add_build_command(CLI::App& app);
 void add_record_command(CLI::App& app);
+void add_why_command(CLI::App& app);
 
 } // namespace aotc

@@ -26,6 +26,7 @@ std::string usage_of(const CLI::App& app) {
         return "\n  usage: aotc " + command + " " + arguments + " [options]\n  `aotc " + command +
                " --help` lists the options";
     };
+    if (app.got_subcommand("why")) return usage("why", "INPUT NAME");
     if (app.got_subcommand("record")) return usage("record", "INPUT -o COLLECTION");
     if (app.got_subcommand("replay")) return usage("replay", "COLLECTION");
     if (app.got_subcommand("diff")) return usage("diff", "BEFORE AFTER");
@@ -42,6 +43,7 @@ ExitStatus dispatch(int argc, char** argv) {
     CLI::App app("Compiles a .NET program and its profile into a native executable.", "aotc");
     app.set_version_flag("--version", "aotc 0.1.0 (runtime pack " + std::string(link::kPackVersion) + ")");
     add_build_command(app);
+    add_why_command(app);
     add_profile_command(app);
     add_record_command(app);
     add_replay_command(app);

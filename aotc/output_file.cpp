@@ -29,8 +29,19 @@ const fs::path& OutputFile::draft(const fs::path& file) {
 }
 
 void OutputFile::publish(const fs::path& file) {
+    draft(file);
+    adopt_draft();
+}
+
+void OutputFile::write(std::string_view text) {
+    if (!(std::ofstream(draft_.path(), std::ios::binary) << text << std::flush))
+        fail(std::generic_category().message(errno));
+    adopt_draft();
+}
+
+void OutputFile::adopt_draft() {
     std::error_code error;
-    fs::rename(draft(file), path_, error);
+    fs::rename(draft_.path(), path_, error);
     if (error) fail(error.message());
 }
 

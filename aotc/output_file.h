@@ -18,8 +18,11 @@ public:
     const std::filesystem::path& draft(const std::filesystem::path& file);
     // Makes a copy of `file` the output.
     void publish(const std::filesystem::path& file);
+    // Makes `text` the output.
+    void write(std::string_view text);
 
 private:
+    void adopt_draft();
     [[noreturn]] void fail(const std::string& cause) const;
 
     std::filesystem::path path_;

@@ -5,8 +5,10 @@
 #include "link/lld.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <array>
+#include <fstream>
 
 namespace aotc::link {
 namespace {
@@ -42,18 +44,29 @@ std::vector<fs::path> runtime_archives(const Options& options) {
     return archives;
 }
 
-void link_executable(const fs::path& object, const fs::path& output, const Options& options) {
+// Only the exports are visible, so each library in a process binds to its own runtime. That runtime cannot be unloaded.
+std::vector<std::string> shared_library_flags(const fs::path& script, const Options& options) {
+    std::ofstream(script) << "{ global: \"" << llvm::join(options.exports, "\"; \"") << "\"; local: *; };\n";
+    return {"-shared", "-soname", options.library_name, "--version-script",
+            script,    "-zdefs",  "-znodelete",         "-zstart-stop-visibility=hidden"};
+}
+
+void link_module(const fs::path& object, const fs::path& output, const Options& options) {
     const LinuxSystem& system = linux_system(options.runtime_identifier);
     const auto [libc, gcc] = find_c_library(system, options.sysroot);
-    std::vector<std::string> words = {"ld.lld",           "-o",         output, "-m", system.emulation, "-pie",
-                                      "--dynamic-linker", system.loader};
+    std::vector<std::string> words = {"ld.lld", "-o", output, "-m", system.emulation};
+    const bool is_program = options.kind == Kind::Executable;
+    if (is_program)
+        words.insert(words.end(), {"-pie", "--dynamic-linker", system.loader, libc / "Scrt1.o"});
+    else
+        llvm::append_range(words, shared_library_flags(fs::path(object).replace_filename("exports.map"), options));
     llvm::append_range(words, kFlags);
     if (!options.sysroot.empty()) words.push_back("--sysroot=" + options.sysroot.string());
     if (!options.keep_debug_sections) words.emplace_back(options.keep_symbols ? "--strip-debug" : "--strip-all");
     if (options.threads != 0) words.push_back("--threads=" + std::to_string(options.threads));
 
-    words.insert(words.end(), {libc / "Scrt1.o", libc / "crti.o", gcc / "crtbeginS.o", object,
-                               options.pack.native / "libbootstrapper.o"});
+    words.insert(words.end(), {libc / "crti.o", gcc / "crtbeginS.o", object,
+                               options.pack.native / (is_program ? "libbootstrapper.o" : "libbootstrapperdll.o")});
     llvm::append_range(words, options.native_libraries);
     llvm::append_range(words, runtime_archives(options));
     words.insert(words.end(),
@@ -75,7 +88,7 @@ void check_linux(const Options& options) {
 }
 
 void link_elf(const fs::path& object, const fs::path& output, const Options& options) {
-    (options.kind == Kind::StaticLibrary ? make_static_library : link_executable)(object, output, options);
+    (options.kind == Kind::StaticLibrary ? make_static_library : link_module)(object, output, options);
 }
 
 } // namespace aotc::link

@@ -62,6 +62,7 @@ CompileResult compile(const CompileRequest& request) {
     const Attempts attempts(request.code);
     TypeSystem types(request.entry_assembly, request.references);
     Runtime runtime(types, request.target, request.knobs, request.product);
+    LibraryInterface library = request.product == Product::Library ? describe_library(runtime) : LibraryInterface();
     Workers workers(request.threads);
     Profiling profiling(request, runtime);
     Compilation compilation{request, runtime, pipeline, attempts, workers, clock, profiling};
@@ -76,7 +77,8 @@ CompileResult compile(const CompileRequest& request) {
     CompileResult result{.methods_imported = discovered.methods.size(),
                          .methods_compiled = code.size(),
                          .types_constructed = program.reachable.constructed.size(),
-                         .matched_shares = profiling.matched_shares()};
+                         .matched_shares = profiling.matched_shares(),
+                         .library = std::move(library)};
     if (request.object_path.empty()) {
         for (const MachineCode& method : code) result.code_bytes += method.bytes.size();
     } else {

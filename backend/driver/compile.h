@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/driver/method_record.h"
+#include "frontend/library/library_interface.h"
 #include "frontend/runtime/runtime.h"
 #include "opt/options.h"
 
@@ -29,6 +30,7 @@ struct CompileRequest {
     std::string object_path;          // empty: the code is made and dropped
     Detail detail = Detail::Totals;
     bool explains_inlining = false;
+    std::string explained_name; // if there is one, the compilation ends after optimizing, with an explanation
 
     // Both are called from one thread at a time. `total` is 0 while it is not known.
     std::function<void(std::string_view stage, size_t done, size_t total)> on_progress;
@@ -42,6 +44,7 @@ struct CompileResult {
     };
 
     std::vector<Stage> stages;
+    std::vector<Stage> phases; // the time of all threads in each step of a method, if the request asks for methods
     size_t methods_imported = 0;
     size_t methods_compiled = 0;
     size_t types_constructed = 0;
@@ -50,6 +53,8 @@ struct CompileResult {
     std::vector<std::pair<std::string, double>> matched_shares;
     std::vector<MethodRecord> methods;  // by name, if the request asks for them
     std::vector<InlineRecord> inlining; // likewise, also of methods that were then inlined everywhere
+    LibraryInterface library;
+    std::string explanation; // of what keeps the explained name in the program, for people
 };
 
 // Throws InputError, whose message may list several errors, or CompilerBug.

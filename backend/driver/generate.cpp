@@ -4,6 +4,7 @@
 #include "backend/driver/gc_stress.h"
 #include "backend/driver/stages.h"
 #include "frontend/runtime/symbol.h"
+#include "frontend/types/assembly.h"
 #include "frontend/types/method_desc.h"
 #include "opt/analysis/weights.h"
 #include "opt/program/program.h"
@@ -23,9 +24,20 @@ uint64_t hash_of(const MachineCode& code) {
     return llvm::xxh3_64bits(llvm::ArrayRef(reinterpret_cast<const uint8_t*>(words.data()), words.size_in_bytes()));
 }
 
+// A generic method counts as its definition's, a nested type as of its outermost type's namespace, and an array's
+// methods as System.Array's.
+void place_record(MethodRecord& record, const MethodDesc* method) {
+    const TypeDesc* type = method->owner()->is_array() ? method->owner()->base() : method->owner()->definition();
+    record.type_name = type->full_name();
+    while (type->is_named() && type->enclosing_type()) type = type->enclosing_type();
+    record.name_space = type->name_space();
+    if (type->assembly()) record.assembly_name = type->assembly()->name();
+}
+
 void complete_record(MethodJob& job, const MachineCode& code, std::string assembly) {
     MethodRecord& record = job.record;
     record.name = job.method->full_name();
+    place_record(record, job.method);
     record.hash = job.method->stable_hash();
     record.heat = job.heat;
     record.effort = job.effort;

@@ -17,7 +17,10 @@ struct MethodRecord {
     };
 
     std::string name;
-    uint64_t hash = 0; // the same in every build
+    std::string assembly_name;
+    std::string name_space;
+    std::string type_name; // of the definition
+    uint64_t hash = 0;     // the same in every build
     double heat = 0;
     Effort effort = Effort::None; // of the attempt whose code was kept
     uint32_t rounds = 0;

@@ -22,7 +22,7 @@ test_wrong_usage() {
     done <<'END'
 --fast
 -O3
---kind shared
+--kind dynamic
 --target linux-riscv
 --cpu pentium
 -j 0

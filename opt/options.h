@@ -35,6 +35,7 @@ struct CodeOptions {
     uint32_t inline_il_limit = 1000;          // bytes, for a callee that is not marked for aggressive inlining
     std::optional<uint32_t> rounds;           // of the repeatable phases; absent: as many as pay
     std::vector<std::string> repeated_phases; // empty: the default set
+    bool debug_info = false;                  // changes the code only at OptLevel::None
     bool verify = false;
     std::string dump_pattern; // a glob over full method names
     std::string dump_folder;  // for a page for each method, in place of text

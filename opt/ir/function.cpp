@@ -27,6 +27,7 @@ Function Function::clone() const {
     copy.parameters = parameters;
     copy.results = results;
     copy.called_from_native = called_from_native;
+    copy.is_debuggable = is_debuggable;
     copy.goal = goal;
     copy.profiled_calls = profiled_calls;
     copy.switch_tables = switch_tables;

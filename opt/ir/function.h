@@ -120,6 +120,7 @@ public:
     llvm::SmallVector<Type, 8> parameters;
     llvm::SmallVector<Type, 8> results;
     bool called_from_native = false;
+    bool is_debuggable = false; // it marks its statements, and keeps its named variables in slots
     Goal goal = Goal::Speed;
     // How often training called it, for each IL instruction that training executed in all; absent if no profile knows
     // the method. Times a block's weight, it compares across methods. Absolute counts must never matter.

@@ -7,8 +7,12 @@
 namespace aotc {
 namespace {
 
+template <const ElfMachine& kMachine> void write_elf_for(ObjectFile& object, const std::string& path) {
+    write_elf(kMachine, object, path);
+}
+
 constexpr Platform kPlatforms[] = {
-    {"linux-x64", x64::target, x64::unboxing_stub, write_elf},
+    {"linux-x64", x64::target, x64::unboxing_stub, write_elf_for<kElfX64>},
 };
 
 } // namespace

@@ -49,7 +49,8 @@ void Allocator::run() {
 }
 
 RegSet Allocator::class_registers(VReg vreg) const {
-    return usable_ & registers_.allocatable[class_of(function_[vreg].type)];
+    const Type type = function_[vreg].type;
+    return usable_ & registers_.allocatable[class_of(type)] & ~(type == Type::V128 ? registers_.narrow : 0);
 }
 
 Location Allocator::home(VReg vreg) {

@@ -11,8 +11,8 @@ Label CodeBuffer::new_label() {
     return Label(labels_.size() - 1);
 }
 
-void CodeBuffer::branch(uint8_t condition, Label to) {
-    gaps_.push_back({uint32_t(bytes.size()), format_.size(condition, 0), to, condition});
+void CodeBuffer::branch(uint32_t form, Label to) {
+    gaps_.push_back({uint32_t(bytes.size()), format_.size(form, 0), to, form});
 }
 
 void CodeBuffer::align(uint32_t alignment, Label end) {
@@ -39,6 +39,7 @@ uint32_t CodeBuffer::padding(size_t gap, uint32_t length) const {
     constexpr uint32_t kMostWindows = 4;
     const uint32_t window = gaps_[gap].alignment;
     const uint32_t lead = (gaps_[gap].bytes_before + gap_totals_[gap]) % window;
+    if (gaps_[gap].precedes_data) return (window - lead) % window;
     const uint32_t windows = llvm::divideCeil(length, window);
     return windows <= kMostWindows && llvm::divideCeil(lead + length, window) > windows ? window - lead : 0;
 }
@@ -55,17 +56,16 @@ void CodeBuffer::size_gaps() {
         }
         for (const auto [index, gap] : llvm::enumerate(gaps_)) {
             if (gap.alignment) continue;
-            const uint32_t size = format_.size(gap.condition, distance(index));
+            const uint32_t size = format_.size(gap.form, distance(index));
             grew |= size > gap.size;
             gap.size = std::max(gap.size, size);
         }
     }
 }
 
-// Returns the alignment that the data needs.
-uint32_t CodeBuffer::append_data() {
-    if (constants_.empty() && tables_.empty()) return 1;
-    bytes.append(-offset(here()) % sizeof(uint64_t), 0);
+void CodeBuffer::append_data() {
+    if (!constants_.empty() || !tables_.empty())
+        gaps_.push_back({.bytes_before = uint32_t(bytes.size()), .alignment = sizeof(uint64_t), .precedes_data = true});
     for (const auto& [key, label] : constants_) {
         bind(label);
         bytes.append(sizeof(uint64_t), 0);
@@ -78,7 +78,6 @@ uint32_t CodeBuffer::append_data() {
             bytes.append(sizeof(int32_t), 0);
         }
     }
-    return sizeof(uint64_t);
 }
 
 void CodeBuffer::copy_bytes(std::vector<uint8_t>& out) const {
@@ -91,7 +90,7 @@ void CodeBuffer::copy_bytes(std::vector<uint8_t>& out) const {
         if (gap.alignment)
             format_.pad({next, gap.size});
         else
-            format_.write({next, gap.size}, gap.condition, distance(index));
+            format_.write({next, gap.size}, gap.form, distance(index));
         next += gap.size;
     }
     std::copy(bytes.begin() + copied, bytes.end(), next);
@@ -100,9 +99,10 @@ void CodeBuffer::copy_bytes(std::vector<uint8_t>& out) const {
 }
 
 void CodeBuffer::finish(MachineCode& code) {
+    const Position code_end = here();
+    append_data();
     size_gaps();
-    const uint32_t end = offset(here());
-    code.alignment = std::max(code.alignment, append_data());
+    const uint32_t end = offset(code_end);
     for (const Gap& gap : gaps_) code.alignment = std::max<uint32_t>(code.alignment, gap.alignment);
     copy_bytes(code.bytes);
 

@@ -23,12 +23,11 @@ struct Position {
     bool operator==(const Position&) const = default;
 };
 
+// A branch is any instruction whose size depends on its distance from a label. `form` is the target's word for which.
 struct BranchFormat {
-    static constexpr uint8_t kAlways = UINT8_MAX;
-
     // The size of a branch to `distance` bytes from its own start. It never shrinks as the distance grows.
-    uint32_t (*size)(uint8_t condition, int64_t distance);
-    void (*write)(std::span<uint8_t> into, uint8_t condition, int64_t distance);
+    uint32_t (*size)(uint32_t form, int64_t distance);
+    void (*write)(std::span<uint8_t> into, uint32_t form, int64_t distance);
     void (*pad)(std::span<uint8_t> into);
 };
 
@@ -41,11 +40,11 @@ public:
     [[nodiscard]] Position here() const { return {uint32_t(bytes.size()), uint32_t(gaps_.size())}; }
     Label new_label();
     void bind(Label label) { labels_[uint32_t(label)] = here(); }
-    void branch(uint8_t condition, Label to);
+    void branch(uint32_t form, Label to);
     // Pads to a multiple of `alignment`, if the code from here to `end` is short and then spans fewer such windows.
     void align(uint32_t alignment, Label end);
 
-    // These two are about the 32-bit field at `field`. One for a label gets label + addend - field.
+    // These two are about the 32 bits at `field`. For a label, they become label + addend - field.
     void refer(Position field, Label label, int32_t addend) { references_.push_back({field, label, addend}); }
     void relocate(Position field, RelocationKind kind, const Symbol* target, int64_t addend) {
         relocations_.push_back({field, {0, kind, target, addend}});
@@ -72,8 +71,9 @@ private:
         uint32_t bytes_before;
         uint32_t size = 0;
         Label target{};
-        uint8_t condition = 0;
+        uint32_t form = 0;
         uint8_t alignment = 0; // not 0 for a padding
+        bool precedes_data = false;
     };
     struct Reference {
         Position field;
@@ -89,7 +89,7 @@ private:
     [[nodiscard]] int64_t distance(size_t gap) const;
     [[nodiscard]] uint32_t padding(size_t gap, uint32_t length) const;
     void size_gaps();
-    uint32_t append_data();
+    void append_data();
     void copy_bytes(std::vector<uint8_t>& out) const;
 
     const BranchFormat& format_;

@@ -132,7 +132,7 @@ private:
             const bool negate =
                 taken.to == next || (other.to != next && Weight(other.probability).exceeds(Weight(taken.probability)));
             if (negate) std::swap(taken, other);
-            const uint32_t count = encoder_->branch(instr.condition ^ negate, Label(taken.to));
+            const uint32_t count = encoder_->branch(instr, instr.condition ^ negate, Label(taken.to));
             return count + jump(other.to, next);
         }
         default: return encoder_->encode(block, instr, flags_live);
@@ -146,17 +146,19 @@ private:
 
     [[nodiscard]] GcDescription describe_roots(uint32_t code_size) const {
         const Frame& frame = function_.frame;
-        GcDescription description{.code_size = code_size, .has_frame_pointer = frame.has_frame_pointer};
+        const GcFormat format = function_.target.gc_format;
+        const auto units = [&](Position position) { return buffer_.offset(position) / format.code_unit; };
+        GcDescription description{
+            .format = format, .code_size = code_size / format.code_unit, .has_frame_pointer = frame.has_frame_pointer};
         if (frame.reverse_transition)
             description.reverse_transition = frame.slot_offsets[index_of(*frame.reverse_transition)];
         SlotTable slots(function_, description);
         slots.add_untracked();
         for (const Stop& stop : safepoints_)
-            description.safepoints.push_back({buffer_.offset(stop.start), slots.live_set(stop)});
+            description.safepoints.push_back({units(stop.start), slots.live_set(stop)});
         for (const Stop& stop : stretches_) {
-            const uint32_t start = buffer_.offset(stop.start);
-            description.stretches.push_back(
-                {start, std::max(buffer_.offset(stop.end), start + 1), slots.live_set(stop)});
+            const uint32_t start = units(stop.start);
+            description.stretches.push_back({start, std::max(units(stop.end), start + 1), slots.live_set(stop)});
         }
         return description;
     }

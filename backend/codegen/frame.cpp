@@ -23,7 +23,7 @@ Usage find_usage(const MachineFunction& function) {
     Usage usage;
     for (const MachineBlock& block : function.blocks) {
         for (const Instr& instr : block.instrs) {
-            usage.has_returning_calls |= instr.is_full_call() && !instr.has(kNeverReturns);
+            usage.has_returning_calls |= function.target.registers.needs_frame_for(instr);
             if (instr.address.anchor == Address::Anchor::Slot) usage.slots.push_back(index_of(instr.address.slot));
             for (const Operand& operand : instr.operands) {
                 if (operand.is_def() && is_register(operand.location)) usage.written |= bit(operand.location);
@@ -40,7 +40,7 @@ Usage find_usage(const MachineFunction& function) {
     return usage;
 }
 
-// Hands out offsets from the base register, which is aligned: down from a frame pointer, or up from the stack pointer.
+// Hands out offsets from the base register, which is aligned: down from the top of the frame, or up from its bottom.
 class Cursor {
 public:
     Cursor(bool descends, uint32_t start) : descends_(descends), extent_(start) {}
@@ -68,25 +68,28 @@ void lay_out_frame(MachineFunction& function) {
     frame.base = frame.has_frame_pointer ? target.registers.frame_pointer : target.registers.stack_pointer;
     frame.outgoing = llvm::alignTo(frame.outgoing, frame.has_stack_alloc ? kStackAlignment : kPointerSize);
     if (!frame.has_transitions) frame.saved &= usage.written;
+    const bool is_bare = !frame.has_frame_pointer && !usage.has_returning_calls && frame.outgoing == 0 &&
+                         frame.spill_size == 0 && usage.slots.empty();
+    if (!is_bare || frame.saved != 0) frame.saved |= bit(target.registers.link);
 
     const uint32_t saved_size = target.saved_area_size(frame);
-    Cursor cursor(frame.has_frame_pointer,
-                  frame.has_frame_pointer ? saved_size - target.frame_pointer_depth() : frame.outgoing);
+    const bool descends = frame.has_frame_pointer && target.frame_pointer_depth() != 0;
+    Cursor cursor(descends, descends ? saved_size - target.frame_pointer_depth() : frame.outgoing);
     const int32_t spill_area = cursor.take(frame.spill_size, kPointerSize);
     frame.slot_offsets.resize(function.ir.slots.size());
     for (const uint32_t index : usage.slots) {
         const SlotData& slot = function.ir.slots[index];
         frame.slot_offsets[index] =
             cursor.take(std::max(slot.size, 1U), std::clamp(slot.alignment, kPointerSize, kStackAlignment));
+        for (const GcWord word : slot.gc_words)
+            frame.reference_words.push_back(*frame.slot_offsets[index] + int32_t(word.offset));
     }
+    llvm::sort(frame.reference_words);
 
-    const uint32_t depth =
-        cursor.extent() + (frame.has_frame_pointer ? target.frame_pointer_depth() + frame.outgoing : saved_size);
-    // A call that never returns aligns the stack for itself.
-    const bool is_bare = depth == saved_size && !frame.has_frame_pointer && !usage.has_returning_calls;
+    const uint32_t depth = cursor.extent() + (descends ? target.frame_pointer_depth() + frame.outgoing : saved_size);
     frame.locals_size = is_bare ? 0 : llvm::alignTo(depth, kStackAlignment) - saved_size;
 
-    const uint32_t to_caller = frame.has_frame_pointer ? target.frame_pointer_depth() : saved_size + frame.locals_size;
+    const uint32_t to_caller = descends ? target.frame_pointer_depth() : saved_size + frame.locals_size;
     for (SpillSlot& slot : function.spills)
         slot.offset = slot.incoming == kNone ? spill_area + slot.offset : int32_t(to_caller + slot.incoming);
 }

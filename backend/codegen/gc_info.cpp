@@ -1,5 +1,5 @@
 // The stream is a header, the safepoints' offsets, the interruptible ranges, a table of slots, a bit for each tracked
-// slot at each safepoint, and the changes of liveness in each 64 bytes of the ranges. Only the plain forms are written.
+// slot at each safepoint, and the changes of liveness in each 64 units of the ranges. Only the plain forms are written.
 #include "backend/codegen/gc_info.h"
 
 #include <llvm/ADT/BitVector.h>
@@ -108,11 +108,12 @@ private:
             out_.bit(description_.has_frame_pointer);
         out_.number(description_.code_size, 8);
         if (is_fat) {
-            if (description_.has_frame_pointer) out_.number(0, 3); // the usual register
+            if (description_.has_frame_pointer)
+                out_.number(0, description_.format.frame_register_base); // the usual register
             if (description_.reverse_transition) out_.signed_number(*description_.reverse_transition / kWord, 6);
             out_.number(0, 3); // no slot is in the outgoing area
         }
-        out_.number(description_.safepoints.size(), 2);
+        out_.number(description_.safepoints.size(), description_.format.count_base);
         if (is_fat) out_.number(ranges_.size(), 1);
     }
 
@@ -129,7 +130,7 @@ private:
     void write_slots() {
         const uint32_t registers = count(GcSlot::Kind::Register);
         out_.bit(registers != 0);
-        if (registers != 0) out_.number(registers, 2);
+        if (registers != 0) out_.number(registers, description_.format.count_base);
         out_.bit(order_.size() != registers);
         if (order_.size() != registers) {
             out_.number(tracked_ - registers, 2);

@@ -10,6 +10,13 @@
 
 namespace aotc::mir {
 
+// What the runtime's format leaves to the machine.
+struct GcFormat {
+    uint8_t code_unit = 1;  // the bytes in which code offsets count
+    uint8_t count_base = 2; // of the numbers of safepoints and of registers
+    uint8_t frame_register_base = 3;
+};
+
 struct GcSlot {
     enum class Kind : uint8_t { Register, Stack, Untracked }; // in the order of the slot table
     static constexpr uint8_t kInterior = 1;
@@ -20,6 +27,7 @@ struct GcSlot {
     int32_t place; // a register's number, or the offset from the frame's base
 };
 
+// Code offsets are in the format's units.
 struct GcDescription {
     struct Safepoint {
         uint32_t offset;
@@ -32,6 +40,7 @@ struct GcDescription {
         uint32_t live;
     };
 
+    GcFormat format;
     uint32_t code_size = 0;
     bool has_frame_pointer = false;
     std::optional<int32_t> reverse_transition;             // the offset of its frame

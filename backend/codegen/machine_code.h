@@ -37,6 +37,11 @@ enum class RelocationKind : uint8_t {
     DescriptorCall,
 };
 
+constexpr bool is_thread_local(RelocationKind kind) {
+    using enum RelocationKind;
+    return kind == ThreadOffset32 || kind == ThreadModule32 || (kind >= ThreadOffsetHigh12 && kind <= DescriptorCall);
+}
+
 struct Relocation {
     uint32_t offset;
     RelocationKind kind;

@@ -104,7 +104,7 @@ enum class Opcode : uint16_t {
     Guard,         // goes to the block `immediate`, which throws, if `condition` holds
     Jump,          // terminators from here on
     EnterTry,      // a Jump whose further successors are handlers
-    Branch,        // to the first successor if `condition` holds
+    Branch,        // to the first successor if `condition` holds, of the flags or of its operand
     Switch,        // through the IR's table number `immediate`
     Return,        // from the body or a funclet
     LeaveCatch,
@@ -221,6 +221,7 @@ struct Frame {
     uint32_t spill_size = 0;
     uint32_t locals_size = 0;                         // all below the saved registers
     std::vector<std::optional<int32_t>> slot_offsets; // from `base`, for each slot that the code uses
+    llvm::SmallVector<int32_t, 0> reference_words;    // in those slots, in rising order: the prologue clears them
     std::optional<Slot> reverse_transition;
 };
 

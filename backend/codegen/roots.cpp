@@ -129,7 +129,8 @@ private:
         constexpr float kLeastProbability = 0.1F;
 
         if (block.instrs.back().opcode != Opcode::Branch) return;
-        const Instr& test = block.instrs.end()[-2];
+        const int test_length = block.instrs.back().has(kReadsFlags) ? 2 : 1;
+        const Instr& test = block.instrs.end()[-test_length];
         if (llvm::any_of(test.operands, [](const Operand& operand) { return operand.is_def(); })) return;
         for (const auto [index, edge] : llvm::enumerate(block.successors)) {
             MachineBlock& arm = function_.blocks[edge.to];
@@ -144,7 +145,7 @@ private:
                 arm.instrs.size() == 1 || arm.instrs.back().opcode != Opcode::Jump ||
                 !llvm::all_of(llvm::drop_end(arm.instrs), can_hoist))
                 continue;
-            block.instrs.insert(block.instrs.end() - 2, arm.instrs.begin(), arm.instrs.end() - 1);
+            block.instrs.insert(block.instrs.end() - test_length, arm.instrs.begin(), arm.instrs.end() - 1);
             arm.instrs.erase(arm.instrs.begin(), arm.instrs.end() - 1);
             start_at_end(arm);
             live_in_[edge.to] = live_;

@@ -82,12 +82,12 @@ void Selector::define_results(InstrBuilder call, Value value) {
     }
 }
 
-// The collector finds the callers' registers only where the prologue saved them, so it saves them all.
+// The collector finds the callers' references only where the prologue saved them, so it saves all integer registers.
 Value Selector::transition_frame() {
     constexpr uint32_t kSize = 8 * kPointerSize;
     if (!transition_frame_) transition_frame_ = ir.add_slot({kSize, kPointerSize});
     function.frame.has_transitions = true;
-    function.frame.saved = function.target.registers.callee_saved;
+    function.frame.saved = function.target.registers.callee_saved & function.target.registers.allocatable[0];
     return ir.slot_address(*transition_frame_);
 }
 
@@ -98,7 +98,8 @@ void Selector::select_call(Value value) {
     const llvm::ArrayRef<Value> operands = ir.operands(value);
     const llvm::ArrayRef<Value> arguments = inst.op == Op::Call ? operands : operands.drop_back();
 
-    uint16_t flags = kSafepoint | kStopsThread;
+    // The runtime stops a callee by replacing its return address, which it cannot do while that is in a register.
+    uint16_t flags = function.target.registers.link == kNoReg ? kSafepoint | kStopsThread : kSafepoint;
     if (is_native) flags = has_transition ? kEvictsReferences : (inst.flags & kPure) ? 0 : kSafepoint;
     if (!has_transition && ir[later().front()].op == Op::Unreachable) flags |= kNeverReturns;
 

@@ -228,9 +228,11 @@ BlockId Selector::throw_block(Fault fault) {
     return entry->second;
 }
 
-void Selector::guard(uint8_t condition, Fault fault) {
+InstrBuilder Selector::guard(uint8_t condition, Fault fault) {
     const BlockId target = throw_block(fault);
-    emit(Opcode::Guard).condition(condition).instr.immediate = target;
+    const InstrBuilder made = emit(Opcode::Guard).condition(condition);
+    made.instr.immediate = target;
+    return made;
 }
 
 // Phis come before all else, because an input along a back edge is reached before its phi.

@@ -31,6 +31,8 @@ public:
     InstrBuilder memory(const MemoryOperand& memory);
     InstrBuilder immediate(int64_t value) { return instr.immediate = value, flag(kHasImmediate); }
     InstrBuilder condition(uint8_t code) { return instr.condition = code, flag(kReadsFlags); }
+    // Makes the condition one of this register, and not of the flags.
+    InstrBuilder testing(VReg vreg) { return instr.flags &= ~kReadsFlags, use(vreg); }
     InstrBuilder clobbers(RegSet set) { return instr.clobbers |= set, *this; }
     InstrBuilder flag(uint16_t flags) { return instr.flags |= flags, *this; }
     InstrBuilder direct(const Symbol* callee) { return instr.address.symbol = callee, flag(kDirect); }
@@ -65,6 +67,7 @@ public:
     [[nodiscard]] bool is_in_current_loop(Value value) const {
         return loop_of_[ir[value].block] == function.blocks[block_].loop;
     }
+    [[nodiscard]] bool is_in_loop() const { return function.blocks[block_].loop != kNone; }
     // Whether it is a Load that may happen as part of the instruction being selected, which holds its one use.
     [[nodiscard]] bool can_fold_load(Value value) const;
     [[nodiscard]] bool is_in_current_block(Value value) const { return ir[value].block == graph_.ir_blocks[block_]; }
@@ -77,7 +80,7 @@ public:
     [[nodiscard]] bool may_fault() const { return function.blocks[block_].region == Region::None; }
     [[nodiscard]] bool needs_barrier(Value store) const;
 
-    void guard(uint8_t condition, Fault fault);
+    InstrBuilder guard(uint8_t condition, Fault fault);
     const Symbol* external(std::string_view name);
 
 private:

@@ -18,8 +18,6 @@ class ShrinkWrapper {
 public:
     explicit ShrinkWrapper(MachineFunction& function)
         : function_(function), blocks_(function.blocks), uses_frame_(blocks_.size()) {
-        for (const auto [slot, offset] : llvm::zip(function.ir.slots, function.frame.slot_offsets))
-            has_untracked_roots_ |= offset && !slot.gc_words.empty();
         for (const auto [id, block] : llvm::enumerate(blocks_))
             uses_frame_[id] = llvm::any_of(block.instrs, [&](const Instr& instr) { return uses_frame(instr); });
     }
@@ -46,8 +44,8 @@ public:
 private:
     [[nodiscard]] bool uses_frame(const Instr& instr) const {
         const bool can_stop = instr.roots_before != kNone || instr.roots_after != kNone;
-        if ((instr.is_full_call() && !instr.has(kNeverReturns)) || instr.opcode == Opcode::StoreArgument ||
-            instr.address.anchor == Address::Anchor::Slot || (can_stop && has_untracked_roots_))
+        if (function_.target.registers.needs_frame_for(instr) || instr.opcode == Opcode::StoreArgument ||
+            instr.address.anchor == Address::Anchor::Slot || (can_stop && !function_.frame.reference_words.empty()))
             return true;
         // A root that waits in an incoming stack argument is addressed from the frame too.
         const auto has_spilled_root = [&](uint32_t roots) {
@@ -119,7 +117,6 @@ private:
 
     MachineFunction& function_;
     std::vector<MachineBlock>& blocks_;
-    bool has_untracked_roots_ = false;
     std::vector<bool> uses_frame_;
     std::vector<bool> has_frame_;
     llvm::SmallDenseMap<BlockId, BlockId, 4> gateways_;

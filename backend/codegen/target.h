@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/codegen/code_buffer.h"
+#include "backend/codegen/gc_info.h"
 #include "backend/codegen/mir.h"
 
 #include <memory>
@@ -17,14 +18,21 @@ class InstrBuilder;
 class Selector;
 
 struct RegisterFile {
-    std::array<RegSet, kClasses> allocatable; // with the frame pointer, which a method may need for itself
+    std::array<RegSet, kClasses> allocatable; // a method that needs the frame pointer for itself takes it out
     RegSet callee_saved;
     Reg stack_pointer;
     Reg frame_pointer;
     std::array<std::span<const Reg>, kClasses> results;
+    Reg link = kNoReg; // takes the return address of a call, if the stack does not
+    RegSet narrow = 0; // a call keeps only the low half of these, so they never hold a V128
 
     [[nodiscard]] RegSet all() const { return allocatable[0] | allocatable[1]; }
     [[nodiscard]] RegSet caller_saved() const { return all() & ~callee_saved; }
+    // Whether a method that makes this call must first have saved its own return address and aligned the stack. A call
+    // that never returns sees to both itself.
+    [[nodiscard]] bool needs_frame_for(const Instr& instr) const {
+        return instr.opcode == Opcode::Call && !instr.has(kNeverReturns) && (!instr.has(kLeaf) || link != kNoReg);
+    }
 };
 
 struct CallPlan {
@@ -47,7 +55,8 @@ public:
     virtual uint32_t encode(const MachineBlock& block, const Instr& instr, bool flags_live) = 0;
     virtual void begin_block(const MachineBlock& block) = 0;
     virtual void jump(Label to) = 0;
-    virtual uint32_t branch(uint8_t condition, Label to) = 0;
+    // Of a Branch, whose own condition may have been negated.
+    virtual uint32_t branch(const Instr& instr, uint8_t condition, Label to) = 0;
     virtual void nop() = 0;
     // Writes the rare paths of instructions in the body or funclet that ends here.
     virtual void end_part() = 0;
@@ -55,14 +64,17 @@ public:
 
 class Target {
 public:
-    Target(const RegisterFile& registers, const BranchFormat& branches) : registers(registers), branches(branches) {}
+    Target(const RegisterFile& registers, const BranchFormat& branches, GcFormat gc_format = {})
+        : registers(registers), branches(branches), gc_format(gc_format) {}
     virtual ~Target() = default;
 
     const RegisterFile& registers;
     const BranchFormat& branches;
+    const GcFormat gc_format;
 
     [[nodiscard]] virtual CallPlan plan_call(llvm::ArrayRef<Type> arguments) const = 0;
-    // The bytes from the caller's stack pointer down to the frame pointer, and down to the last saved register.
+    // The bytes from the caller's stack pointer down to the frame pointer, and down to the last saved register. A depth
+    // of 0 puts the frame pointer at the bottom, where the prologue leaves the stack pointer.
     [[nodiscard]] virtual uint32_t frame_pointer_depth() const = 0;
     [[nodiscard]] virtual uint32_t saved_area_size(const Frame& frame) const = 0;
 

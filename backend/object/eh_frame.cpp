@@ -12,8 +12,6 @@ namespace {
 
 using namespace llvm::dwarf;
 
-constexpr uint8_t kStackPointer = 7;
-constexpr uint8_t kReturnAddress = 16;
 constexpr int32_t kSlotSize = 8;
 constexpr uint8_t kPointerEncoding = DW_EH_PE_pcrel | DW_EH_PE_sdata4;
 constexpr uint32_t kInlineOperandLimit = 64; // some opcodes carry six bits of operand
@@ -36,21 +34,22 @@ void close_record(Chunk& out, uint32_t start) {
 
 // The rule for the canonical frame address, kept so that a step can say only what changes.
 struct CfaRule {
-    uint8_t reg = kStackPointer;
-    int32_t offset = kSlotSize;
+    uint8_t reg;
+    int32_t offset;
 };
 
-void write_cie(Chunk& out) {
+void write_cie(Chunk& out, FrameBasis basis) {
     uint32_t start = open_record(out);
     out.u32(0); // marks a CIE
     out.u8(1);  // version
     out.text("zLR");
     out.u8(0);
-    out.u8(1);                 // code alignment
+    out.u8(basis.code_unit);
     out.u8(-kSlotSize & 0x7F); // data alignment, a signed LEB128
-    out.u8(kReturnAddress);
+    out.u8(basis.return_address);
     out.append(std::array<uint8_t, 3>{2, kPointerEncoding, kPointerEncoding});
-    out.append(std::array<uint8_t, 5>{DW_CFA_def_cfa, kStackPointer, kSlotSize, DW_CFA_offset | kReturnAddress, 1});
+    out.append(std::array<uint8_t, 3>{DW_CFA_def_cfa, basis.stack_pointer, basis.pushed_by_call});
+    if (basis.pushed_by_call != 0) out.append(std::array{uint8_t(DW_CFA_offset | basis.return_address), uint8_t(1)});
     close_record(out, start);
 }
 
@@ -72,12 +71,19 @@ void change_cfa(Chunk& out, CfaRule from, CfaRule to) {
     if (new_offset) leb128(out, uint32_t(to.offset));
 }
 
-void write_steps(Chunk& out, const CodePart& part) {
+void name_register(Chunk& out, uint8_t opcode, uint8_t extended_opcode, uint8_t reg) {
+    if (reg < kInlineOperandLimit) return out.u8(opcode | reg);
+    out.u8(extended_opcode);
+    leb128(out, reg);
+}
+
+void write_steps(Chunk& out, FrameBasis basis, const CodePart& part) {
     uint32_t position = part.start;
-    std::vector<CfaRule> rules(1); // the remembered ones, then the current one
+    std::vector<CfaRule> rules{
+        {basis.stack_pointer, basis.pushed_by_call}}; // the remembered ones, then the current one
     for (const UnwindStep& step : part.unwind) {
-        require(step.offset >= position && step.reg < kInlineOperandLimit, "a malformed unwind step");
-        advance(out, step.offset - position);
+        require(step.offset >= position, "unwind steps are out of order");
+        advance(out, (step.offset - position) / basis.code_unit);
         position = step.offset;
         switch (step.kind) {
         case UnwindStep::Kind::Cfa:
@@ -86,10 +92,10 @@ void write_steps(Chunk& out, const CodePart& part) {
             break;
         case UnwindStep::Kind::Saved:
             require(step.value < 0 && step.value % kSlotSize == 0, "a register is saved outside the frame's slots");
-            out.u8(DW_CFA_offset | step.reg);
+            name_register(out, DW_CFA_offset, DW_CFA_offset_extended, step.reg);
             leb128(out, uint32_t(step.value / -kSlotSize));
             break;
-        case UnwindStep::Kind::Restored: out.u8(DW_CFA_restore | step.reg); break;
+        case UnwindStep::Kind::Restored: name_register(out, DW_CFA_restore, DW_CFA_restore_extended, step.reg); break;
         case UnwindStep::Kind::RememberState:
             out.u8(DW_CFA_remember_state);
             rules.push_back(rules.back());
@@ -105,9 +111,9 @@ void write_steps(Chunk& out, const CodePart& part) {
 
 } // namespace
 
-Chunk encode_eh_frame(ObjectFile& object) {
+Chunk encode_eh_frame(FrameBasis basis, ObjectFile& object) {
     Chunk out;
-    write_cie(out);
+    write_cie(out, basis);
     for (const ObjectFile::Frame& frame : object.frames()) {
         uint32_t start = open_record(out);
         out.u32(start); // the distance back to the CIE
@@ -115,7 +121,7 @@ Chunk encode_eh_frame(ObjectFile& object) {
         out.u32(frame.part->end - frame.part->start);
         out.u8(4); // the size of the LSDA pointer
         out.relative(object.label_at(frame.info));
-        write_steps(out, *frame.part);
+        write_steps(out, basis, *frame.part);
         close_record(out, start);
     }
     return out;

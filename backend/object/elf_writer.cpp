@@ -3,27 +3,22 @@
 // relocation type and is an offset from the start of a section or from an external symbol.
 #include "backend/object/elf_writer.h"
 
-#include "backend/object/eh_frame.h"
+#include "backend/mc_target.h"
 #include "frontend/errors.h"
 
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/MC/MCAsmBackend.h>
-#include <llvm/MC/MCAsmInfo.h>
 #include <llvm/MC/MCCodeEmitter.h>
 #include <llvm/MC/MCContext.h>
 #include <llvm/MC/MCELFStreamer.h>
 #include <llvm/MC/MCExpr.h>
-#include <llvm/MC/MCInstrInfo.h>
 #include <llvm/MC/MCObjectFileInfo.h>
 #include <llvm/MC/MCObjectWriter.h>
-#include <llvm/MC/MCRegisterInfo.h>
 #include <llvm/MC/MCSectionELF.h>
-#include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/MCSymbolELF.h>
 #include <llvm/MC/MCTargetOptions.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/Casting.h>
-#include <llvm/Support/TargetSelect.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace aotc {
@@ -31,8 +26,6 @@ namespace aotc {
 namespace {
 
 using namespace llvm::ELF;
-
-constexpr const char* kTriple = "x86_64-unknown-linux-gnu";
 
 struct SectionFormat {
     const char* name;
@@ -54,55 +47,34 @@ constexpr SectionFormat kSectionFormats[kSectionCount] = {
     {".bss", SHT_NOBITS, SHF_ALLOC | SHF_WRITE},
     {".tbss", SHT_NOBITS, SHF_ALLOC | SHF_WRITE | SHF_TLS},
 };
-constexpr SectionFormat kEhFrameFormat = {".eh_frame", SHT_X86_64_UNWIND, SHF_ALLOC};
 constexpr SectionFormat kNoExecutableStack = {".note.GNU-stack", SHT_PROGBITS, 0};
-
-unsigned relocation_type(RelocationKind kind, bool is_external) {
-    switch (kind) {
-    case RelocationKind::Absolute64: return R_X86_64_64;
-    case RelocationKind::Relative32: return R_X86_64_PC32;
-    case RelocationKind::Call32: return is_external ? R_X86_64_PLT32 : R_X86_64_PC32;
-    case RelocationKind::ThreadOffset32: return R_X86_64_TPOFF32;
-    case RelocationKind::GotRelative32:
-        require(is_external, "only an external symbol has a GOT entry");
-        return R_X86_64_GOTPCREL;
-    default: bug("a kind of relocation that the target lacks");
-    }
-}
-
-const llvm::Target& find_target() {
-    LLVMInitializeX86TargetInfo();
-    LLVMInitializeX86TargetMC();
-    std::string error;
-    const llvm::Target* target = llvm::TargetRegistry::lookupTarget(kTriple, error);
-    if (!target) bug(error);
-    return *target;
-}
 
 class ElfWriter {
 public:
-    ElfWriter(const ObjectFile& object, llvm::raw_pwrite_stream& out) : object_(object) {
-        context_.setObjectFileInfo(file_info_.get());
-        std::unique_ptr<llvm::MCAsmBackend> backend(target_.createMCAsmBackend(*subtarget_, *registers_, options_));
+    ElfWriter(const ElfMachine& machine, const ObjectFile& object, llvm::raw_pwrite_stream& out)
+        : machine_(machine), object_(object) {
+        context_->setObjectFileInfo(file_info_.get());
+        std::unique_ptr<llvm::MCAsmBackend> backend(
+            mc_.target->createMCAsmBackend(*mc_.subtarget, *mc_.registers, llvm::MCTargetOptions()));
         std::unique_ptr<llvm::MCObjectWriter> writer = backend->createObjectWriter(out);
-        std::unique_ptr<llvm::MCCodeEmitter> emitter(target_.createMCCodeEmitter(*instructions_, context_));
+        std::unique_ptr<llvm::MCCodeEmitter> emitter(mc_.target->createMCCodeEmitter(*mc_.instructions, *context_));
         streamer_ =
-            std::make_unique<llvm::MCELFStreamer>(context_, std::move(backend), std::move(writer), std::move(emitter));
+            std::make_unique<llvm::MCELFStreamer>(*context_, std::move(backend), std::move(writer), std::move(emitter));
     }
 
     void write(const Chunk& eh_frame) {
-        for (unsigned index = 0; index < kSectionCount; ++index) starts_[index] = context_.createNamedTempSymbol();
+        for (unsigned index = 0; index < kSectionCount; ++index) starts_[index] = context_->createNamedTempSymbol();
         for (unsigned index = 0; index < kSectionCount; ++index) write_section(Section(index));
-        open_section(kEhFrameFormat, 8);
+        open_section({".eh_frame", machine_.eh_frame_type, SHF_ALLOC}, 8);
         write_contents(eh_frame);
         open_section(kNoExecutableStack, 1);
         streamer_->finish();
-        require(!context_.hadError(), "MC rejected the object");
+        require(!context_->hadError(), "MC rejected the object");
     }
 
 private:
     void open_section(const SectionFormat& format, uint32_t alignment) {
-        llvm::MCSectionELF* section = context_.getELFSection(format.name, format.type, format.flags);
+        llvm::MCSectionELF* section = context_->getELFSection(format.name, format.type, format.flags);
         section->ensureMinAlignment(llvm::Align(alignment));
         streamer_->switchSection(section);
     }
@@ -121,9 +93,9 @@ private:
     }
 
     void define(const ObjectFile::Name& name, llvm::MCDataFragment& fragment) {
-        auto* symbol = llvm::cast<llvm::MCSymbolELF>(context_.getOrCreateSymbol(name.text));
+        auto* symbol = llvm::cast<llvm::MCSymbolELF>(context_->getOrCreateSymbol(name.text));
         symbol->setType(is_code(name.place.section) ? STT_FUNC : STT_OBJECT);
-        symbol->setSize(llvm::MCConstantExpr::create(name.size, context_));
+        symbol->setSize(llvm::MCConstantExpr::create(name.size, *context_));
         streamer_->emitLabelAtPos(symbol, {}, fragment, name.place.offset); // makes a thread variable STT_TLS
         if (name.is_global) {
             streamer_->emitSymbolAttribute(symbol, llvm::MCSA_Global);
@@ -145,41 +117,39 @@ private:
             is_external ? external(target.external_name, fixup.kind) : starts_[size_t(target.place.section)];
         int64_t addend = int64_t(fixup.addend) + (is_external ? 0 : target.place.offset);
         const llvm::MCExpr* value = llvm::MCBinaryExpr::createAdd(
-            llvm::MCSymbolRefExpr::create(base, context_), llvm::MCConstantExpr::create(addend, context_), context_);
-        auto kind = llvm::MCFixupKind(llvm::FirstLiteralRelocationKind + relocation_type(fixup.kind, is_external));
+            llvm::MCSymbolRefExpr::create(base, *context_), llvm::MCConstantExpr::create(addend, *context_), *context_);
+        const auto type = std::ranges::find(machine_.relocations, fixup.kind, &ElfMachine::RelocationType::kind);
+        require(type != machine_.relocations.end(), "a kind of relocation that the machine lacks");
+        auto kind = llvm::MCFixupKind(llvm::FirstLiteralRelocationKind + type->number);
         return llvm::MCFixup::create(fixup.offset, value, kind);
     }
 
     llvm::MCSymbol* external(llvm::StringRef name, RelocationKind use) {
-        auto* symbol = llvm::cast<llvm::MCSymbolELF>(context_.getOrCreateSymbol(name));
+        auto* symbol = llvm::cast<llvm::MCSymbolELF>(context_->getOrCreateSymbol(name));
         streamer_->visitUsedSymbol(*symbol);
-        if (use == RelocationKind::ThreadOffset32) symbol->setType(STT_TLS);
+        if (is_thread_local(use)) symbol->setType(STT_TLS);
         return symbol;
     }
 
+    const ElfMachine& machine_;
     const ObjectFile& object_;
-    const llvm::Target& target_ = find_target();
-    llvm::MCTargetOptions options_;
-    std::unique_ptr<llvm::MCRegisterInfo> registers_{target_.createMCRegInfo(kTriple)};
-    std::unique_ptr<llvm::MCAsmInfo> asm_info_{target_.createMCAsmInfo(*registers_, kTriple, options_)};
-    std::unique_ptr<llvm::MCInstrInfo> instructions_{target_.createMCInstrInfo()};
-    std::unique_ptr<llvm::MCSubtargetInfo> subtarget_{target_.createMCSubtargetInfo(kTriple, "", "")};
-    llvm::MCContext context_{llvm::Triple(kTriple), asm_info_.get(), registers_.get(), subtarget_.get()};
-    std::unique_ptr<llvm::MCObjectFileInfo> file_info_{target_.createMCObjectFileInfo(context_, /*PIC=*/true)};
+    const McTarget mc_{machine_.triple};
+    std::unique_ptr<llvm::MCContext> context_ = mc_.make_context();
+    std::unique_ptr<llvm::MCObjectFileInfo> file_info_{mc_.target->createMCObjectFileInfo(*context_, /*PIC=*/true)};
     std::unique_ptr<llvm::MCELFStreamer> streamer_;
     std::array<llvm::MCSymbol*, kSectionCount> starts_{};
 };
 
 } // namespace
 
-void write_elf(ObjectFile& object, const std::string& path) {
+void write_elf(const ElfMachine& machine, ObjectFile& object, const std::string& path) {
     object.resolve_local_fixups();
-    Chunk eh_frame = encode_eh_frame(object);
+    Chunk eh_frame = encode_eh_frame(machine.frames, object);
 
     std::error_code error;
     llvm::raw_fd_ostream out(path, error);
     if (!error) {
-        ElfWriter(object, out).write(eh_frame);
+        ElfWriter(machine, object, out).write(eh_frame);
         out.close();
         error = out.error();
         out.clear_error();

@@ -14,6 +14,22 @@ namespace {
 constexpr uint8_t kTrapInstruction = 0xCC;
 constexpr uint64_t kMaxSectionSize = INT32_MAX;
 
+// False for a kind that holds no plain distance.
+bool fill_in_distance(uint8_t* field, RelocationKind kind, int64_t distance) {
+    using namespace llvm::support::endian;
+    constexpr uint32_t kBranchBits = 26;
+    if (kind == RelocationKind::Relative32 || kind == RelocationKind::Call32) {
+        write32le(field, uint32_t(distance));
+        return true;
+    }
+    if (kind != RelocationKind::Branch26) return false;
+    const int64_t instructions = distance / int64_t(sizeof(uint32_t));
+    if (!llvm::isInt<kBranchBits>(instructions))
+        throw InputError("the program has more than 128 MiB of code, which is as far as the target's calls reach");
+    write32le(field, read32le(field) | (instructions & llvm::maskTrailingOnes<uint32_t>(kBranchBits)));
+    return true;
+}
+
 } // namespace
 
 Label ObjectFile::new_label() {
@@ -90,10 +106,9 @@ void ObjectFile::resolve_local_fixups() {
         std::erase_if(sections_[index].fixups, [&](const Fixup& fixup) {
             const Target& to = target(fixup.target);
             require(to.state != Target::State::Unbound, "a label is used but never bound");
-            bool is_distance = fixup.kind == RelocationKind::Relative32 || fixup.kind == RelocationKind::Call32;
-            if (!is_distance || to.state != Target::State::Bound || to.place.section != Section(index)) return false;
-            patch32({Section(index), fixup.offset}, to.place.offset + uint32_t(fixup.addend) - fixup.offset);
-            return true;
+            if (to.state != Target::State::Bound || to.place.section != Section(index)) return false;
+            return fill_in_distance(&sections_[index].bytes[fixup.offset], fixup.kind,
+                                    int64_t(to.place.offset) + fixup.addend - fixup.offset);
         });
     }
 }

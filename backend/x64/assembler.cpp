@@ -3,29 +3,20 @@
 // Relative calls and branches are written directly, because MC would leave a fixup for each.
 #include "backend/x64/assembler.h"
 
+#include "backend/mc_target.h"
 #include "frontend/errors.h"
 #include "frontend/runtime/symbol.h"
 
 #include <llvm/ADT/StringMap.h>
-#include <llvm/MC/MCAsmInfo.h>
-#include <llvm/MC/MCCodeEmitter.h>
-#include <llvm/MC/MCContext.h>
-#include <llvm/MC/MCDisassembler/MCDisassembler.h>
 #include <llvm/MC/MCInst.h>
-#include <llvm/MC/MCInstPrinter.h>
 #include <llvm/MC/MCInstrInfo.h>
 #include <llvm/MC/MCRegisterInfo.h>
-#include <llvm/MC/MCSubtargetInfo.h>
-#include <llvm/MC/MCTargetOptions.h>
-#include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/TargetSelect.h>
 
 namespace aotc::x64 {
 namespace {
 
-constexpr const char* kTriple = "x86_64-unknown-linux-gnu";
 constexpr uint32_t kMemoryParts = 5; // base, scale, index, displacement, segment
 constexpr uint32_t kSizes = 4;       // 1, 2, 4 and 8 bytes
 // Stands in for a displacement that is filled in later, so that the field can be found in the encoding.
@@ -52,28 +43,13 @@ struct Form {
     bool has_short_immediate;
 };
 
-class Tables {
+class Tables : public McTarget {
 public:
-    Tables() {
-        LLVMInitializeX86TargetInfo();
-        LLVMInitializeX86TargetMC();
-        LLVMInitializeX86Disassembler();
-        std::string error;
-        target = llvm::TargetRegistry::lookupTarget(kTriple, error);
-        require(target != nullptr, "LLVM lacks the x86 target");
-        registers.reset(target->createMCRegInfo(kTriple));
-        syntax.reset(target->createMCAsmInfo(*registers, kTriple, llvm::MCTargetOptions()));
-        instructions.reset(target->createMCInstrInfo());
-        subtarget.reset(target->createMCSubtargetInfo(kTriple, "x86-64-v3", ""));
+    Tables() : McTarget("x86_64-unknown-linux-gnu", "x86-64-v3") {
         find_registers();
         find_forms();
     }
 
-    const llvm::Target* target;
-    std::unique_ptr<llvm::MCRegisterInfo> registers;
-    std::unique_ptr<llvm::MCAsmInfo> syntax;
-    std::unique_ptr<llvm::MCInstrInfo> instructions;
-    std::unique_ptr<llvm::MCSubtargetInfo> subtarget;
     uint32_t rip = 0;
     uint32_t fs = 0;
     std::array<std::array<uint16_t, r15 + 1>, kSizes> general{};
@@ -139,9 +115,7 @@ private:
     }
 
     void find_forms() {
-        llvm::DenseMap<llvm::StringRef, uint32_t> opcodes(instructions->getNumOpcodes());
-        for (uint32_t opcode = 0; opcode < instructions->getNumOpcodes(); ++opcode)
-            if (!instructions->get(opcode).isPseudo()) opcodes[instructions->getName(opcode)] = opcode;
+        const auto opcodes = opcodes_by_name();
         for (const bool avx : {false, true}) {
             for (const auto [mnemonic, pattern] : llvm::enumerate(kPatterns)) {
                 const bool has_shapes = pattern.find('*') != std::string_view::npos;
@@ -162,17 +136,6 @@ private:
 const Tables& tables() {
     static const Tables kTables;
     return kTables;
-}
-
-struct Worker {
-    llvm::MCContext context{llvm::Triple(kTriple), tables().syntax.get(), tables().registers.get(),
-                            tables().subtarget.get()};
-    std::unique_ptr<llvm::MCCodeEmitter> emitter{tables().target->createMCCodeEmitter(*tables().instructions, context)};
-};
-
-Worker& worker() {
-    thread_local Worker instance;
-    return instance;
 }
 
 const Form& find_form(bool avx, Mnemonic mnemonic, uint32_t size, llvm::ArrayRef<Argument> arguments) {
@@ -205,13 +168,13 @@ bool sets_zero_flag(Mnemonic mnemonic) {
 }
 
 constexpr uint32_t kShortBranch = 2;
-constexpr uint8_t kAlways = mir::BranchFormat::kAlways;
+constexpr uint32_t kAlways = UINT32_MAX; // any other form of a branch is its Cc
 
-uint32_t branch_size(uint8_t condition, int64_t distance) {
+uint32_t branch_size(uint32_t condition, int64_t distance) {
     return llvm::isInt<8>(distance - kShortBranch) ? kShortBranch : condition == kAlways ? 5 : 6;
 }
 
-void write_branch(std::span<uint8_t> into, uint8_t condition, int64_t distance) {
+void write_branch(std::span<uint8_t> into, uint32_t condition, int64_t distance) {
     distance -= int64_t(into.size());
     if (into.size() == kShortBranch) {
         into[0] = condition == kAlways ? 0xEB : 0x70 + condition;
@@ -270,9 +233,7 @@ void Assembler::emit(Mnemonic mnemonic, uint32_t size, llvm::ArrayRef<Argument> 
         repeat_tied();
     }
     const size_t start = code.bytes.size();
-    llvm::SmallVector<llvm::MCFixup, 1> fixups;
-    worker().emitter->encodeInstruction(inst, code.bytes, fixups, *tables().subtarget);
-    require(fixups.empty(), "MC left a fixup");
+    tables().encode(inst, code.bytes);
     if (open) refer(*open, start);
     ++count;
     if (sets_zero_flag(mnemonic))
@@ -318,33 +279,6 @@ void Assembler::jump_if(Cc cc, mir::Label to) {
     }
 }
 
-void disassemble(const MachineCode& code, llvm::raw_ostream& out) {
-    constexpr uint32_t kIntelSyntax = 1;
-    const Tables& known = tables();
-    const std::unique_ptr<llvm::MCDisassembler> decoder(
-        known.target->createMCDisassembler(*known.subtarget, worker().context));
-    const std::unique_ptr<llvm::MCInstPrinter> printer(known.target->createMCInstPrinter(
-        llvm::Triple(kTriple), kIntelSyntax, *known.syntax, *known.instructions, *known.registers));
-    printer->setPrintBranchImmAsAddress(true);
-
-    llvm::ArrayRef<Relocation> relocations = code.relocations;
-    for (const CodePart& part : code.parts) {
-        if (part.kind != CodePart::Kind::Body)
-            out << (part.kind == CodePart::Kind::Filter ? "filter:\n" : "handler:\n");
-        uint64_t size = 0;
-        for (uint32_t offset = part.start; offset < part.end; offset += size) {
-            llvm::MCInst inst;
-            require(decoder->getInstruction(inst, size, llvm::ArrayRef(code.bytes).drop_front(offset), offset,
-                                            llvm::nulls()),
-                    "the code does not disassemble");
-            out << llvm::formatv("{0,6:x-}:", offset);
-            printer->printInst(&inst, offset + size, "", *known.subtarget, out);
-            for (; !relocations.empty() && relocations.front().offset < offset + size;
-                 relocations = relocations.drop_front())
-                out << "  ; " << relocations.front().target->name();
-            out << '\n';
-        }
-    }
-}
+void disassemble(const MachineCode& code, llvm::raw_ostream& out) { tables().disassemble(code, out); }
 
 } // namespace aotc::x64

@@ -28,7 +28,7 @@ void Encoder::begin_block(const mir::MachineBlock& block) {
     if (!block.is_entry()) assume_frame(block.has_frame);
 }
 
-uint32_t Encoder::branch(uint8_t condition, Label to) {
+uint32_t Encoder::branch(const Instr&, uint8_t condition, Label to) {
     const uint32_t before = as_.count;
     as_.jump_if(Cc(condition), to);
     return as_.count - before;

@@ -16,7 +16,7 @@ public:
     uint32_t encode(const mir::MachineBlock& block, const mir::Instr& instr, bool flags_live) override;
     void begin_block(const mir::MachineBlock& block) override;
     void jump(mir::Label to) override { as_.jump(to); }
-    uint32_t branch(uint8_t condition, mir::Label to) override;
+    uint32_t branch(const mir::Instr& instr, uint8_t condition, mir::Label to) override;
     void nop() override { as_.emit(Mnemonic::Nop); }
     void end_part() override;
 

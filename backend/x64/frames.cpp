@@ -74,12 +74,8 @@ void Encoder::prologue() {
 void Encoder::clear_references() {
     constexpr size_t kMostStores = 48;
 
-    llvm::SmallVector<int32_t, 16> words;
-    for (const auto [slot, offset] : llvm::zip(function_.ir.slots, frame_.slot_offsets))
-        if (offset)
-            for (const GcWord word : slot.gc_words) words.push_back(*offset + int32_t(word.offset));
+    llvm::ArrayRef<int32_t> words = frame_.reference_words;
     if (words.empty()) return;
-    llvm::sort(words);
     if (words.size() == 1) return as_.emit(Mov, 8, {Memory{frame_.base, words[0]}, Immediate{0}});
 
     const Reg zero = xmm15;
@@ -93,7 +89,7 @@ void Encoder::clear_references() {
         as_.emit(Movups, 0, {Memory{frame_.base, end, r11}, zero});
         as_.emit(Add, 8, {Reg(r11), Immediate{kVector}});
         as_.jump_if(Cc::Ne, again);
-        words.resize(1);
+        words = words.take_front();
     }
     for (size_t index = 0; index < words.size(); ++index) {
         const bool is_pair = index + 1 < words.size() && words[index + 1] == words[index] + kWord;

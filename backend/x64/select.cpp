@@ -50,10 +50,6 @@ std::optional<int32_t> Selection::immediate(Value value) const {
     return int32_t(inst.number);
 }
 
-bool Selection::is_private(Value value, Op op) const {
-    return ir_[value].op == op && selector_.has_one_use(value) && selector_.is_in_current_block(value);
-}
-
 // The operand that may be in memory.
 mir::InstrBuilder Selection::add_source(InstrBuilder instr, Value value) {
     return can_read_in_place(value) ? instr.memory(address_of(value)) : instr.anywhere(use(value));

@@ -1,23 +1,19 @@
 // Selects x64 instructions for one IR instruction, folding into it what its operands allow.
 #pragma once
 
-#include "backend/codegen/selector.h"
+#include "backend/codegen/selection_base.h"
 #include "backend/x64/machine.h"
 
 namespace aotc::x64 {
 
-class Selection {
+class Selection : mir::SelectionBase {
 public:
-    Selection(mir::Selector& selector, Features features)
-        : selector_(selector), ir_(selector.ir), features_(features) {}
+    Selection(mir::Selector& selector, Features features) : SelectionBase(selector), features_(features) {}
 
     void select(Value value);
     void select_callee(mir::InstrBuilder call, Value code);
 
 private:
-    using VReg = mir::VReg;
-    using InstrBuilder = mir::InstrBuilder;
-
     // base + index * scale + displacement, in the IR's values.
     struct Terms {
         Value base = Value::None;
@@ -28,14 +24,7 @@ private:
 
     InstrBuilder emit(Mnemonic mnemonic, uint32_t size = 0) { return selector_.emit(opcode(mnemonic), size); }
     InstrBuilder emit(Macro macro, uint32_t size = 0) { return selector_.emit(opcode(macro), size); }
-    VReg use(Value value) { return selector_.use(value); }
-    VReg result(Value value) { return selector_.result(value); }
-    [[nodiscard]] Value left(Value value) const { return ir_.operand(value, 0); }
-    [[nodiscard]] Value right(Value value) const { return ir_.operand(value, 1); }
-    [[nodiscard]] uint32_t size(Value value) const { return size_of(ir_[value].type); }
     [[nodiscard]] std::optional<int32_t> immediate(Value value) const;
-    // Whether the value is an `op` that only the instruction being selected needs.
-    [[nodiscard]] bool is_private(Value value, Op op) const;
 
     // select.cpp
     InstrBuilder add_source(InstrBuilder instr, Value value);
@@ -71,13 +60,9 @@ private:
     Cc test_bits(Value masked, Condition condition, bool may_read);
     Cc select_test(Value test, bool may_read);
     Cc select_overflow(Value test, VReg into);
-    [[nodiscard]] Value checked_result(Value test, llvm::ArrayRef<Value> following) const;
-    [[nodiscard]] bool is_made_by_check(Value value) const;
     void select_choice(Value value);
     void select_guard(Value value);
 
-    mir::Selector& selector_;
-    Function& ir_;
     Features features_;
 };
 

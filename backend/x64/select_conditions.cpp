@@ -8,11 +8,10 @@
 namespace aotc::x64 {
 namespace {
 
+using mir::is_equality;
+
 // By Condition.
 constexpr Cc kIntegerCodes[] = {Cc::E, Cc::Ne, Cc::L, Cc::Le, Cc::G, Cc::Ge, Cc::B, Cc::Be, Cc::A, Cc::Ae};
-
-bool is_test(Op op) { return op >= Op::Compare && op <= Op::UMulOverflows; }
-bool is_equality(Condition condition) { return condition == Condition::Eq || condition == Condition::Ne; }
 
 // Whether a small load compares with the constant as it would once extended.
 bool compares_in_place(Access access, Condition condition, int32_t constant) {
@@ -124,22 +123,6 @@ Cc Selection::select_overflow(Value test, VReg into) {
                  : instr.anywhere(use(b)).flag(op == Op::SubOverflows ? 0 : mir::kCommutes);
     }
     return Cc::O;
-}
-
-// The instruction just after a ThrowIf that computes what its overflow test does.
-Value Selection::checked_result(Value test, llvm::ArrayRef<Value> following) const {
-    const Op op = ir_[test].op;
-    if (op < Op::AddOverflows || op > Op::MulOverflows || following.empty()) return Value::None;
-    const Value next = following.front();
-    const Op wanted = op == Op::AddOverflows ? Op::Add : op == Op::SubOverflows ? Op::Sub : Op::Mul;
-    const bool matches = ir_[next].op == wanted && left(next) == left(test) && right(next) == right(test);
-    return matches && is_integer(ir_[next].type) ? next : Value::None;
-}
-
-bool Selection::is_made_by_check(Value value) const {
-    const llvm::ArrayRef<Value> earlier = selector_.earlier();
-    return !earlier.empty() && ir_[earlier.back()].op == Op::ThrowIf &&
-           checked_result(left(earlier.back()), value) == value;
 }
 
 // A test's own value, or a Select.

@@ -18,7 +18,7 @@ llvm::SmallVector<Value, 8> flatten_arguments(Emitter& e, const CallShape& shape
     for (size_t i = 0; i < shape.arguments.size(); i = scalars.size()) {
         const CallShape::Argument argument = shape.arguments[i];
         if (argument.role == Role::Padding || argument.role == Role::ResultBuffer) {
-            scalars.push_back(argument.role == Role::Padding ? e.i64(0) : result_buffer);
+            scalars.push_back(argument.role == Role::Padding ? e.function.constant(argument.type, 0) : result_buffer);
             continue;
         }
         const Operand& value = arguments[argument.parameter];

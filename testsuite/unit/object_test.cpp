@@ -49,12 +49,12 @@ TEST_CASE("an object leaves to the linker only what it cannot resolve") {
     Chunk data;
     data.pointer(later, 1);
     object.add(Section::Data, 8, data);
-    CHECK_THROWS_AS(write_elf(object, "/absent/folder/out.o"), InputError);
+    CHECK_THROWS_AS(write_elf(kElfX64, object, "/absent/folder/out.o"), InputError);
 
     llvm::SmallString<128> path;
     REQUIRE(!llvm::sys::fs::createTemporaryFile("aotc", "o", path));
     llvm::FileRemover remover(path);
-    write_elf(object, std::string(path));
+    write_elf(kElfX64, object, std::string(path));
     auto binary = cantFail(llvm::object::ObjectFile::createObjectFile(path));
     const llvm::object::ObjectFile& file = *binary.getBinary();
 
@@ -84,7 +84,7 @@ TEST_CASE("unwind steps become the shortest call frame instructions") {
                    {501, Kind::Cfa, kRsp, 16}}};
     ObjectFile object;
     object.add_frame({Section::ManagedCode, 0}, part, {Section::CodeInfo, 0});
-    Chunk frame = encode_eh_frame(object);
+    Chunk frame = encode_eh_frame(kElfX64.frames, object);
 
     REQUIRE(frame.fixups.size() == 2);
     CHECK(object.target(frame.fixups[0].target).place.offset == 100);

@@ -18,10 +18,10 @@ void define_plain_statics(ImageBuilder& image, const TypeDesc* type) {
     const Symbol* statics = image.runtime.symbols.get(SymbolKind::PlainStatics, type);
     if (image.is_defined(statics)) return;
     const Layout& area = type->statics(StaticArea::Plain);
+    uint32_t alignment = std::max(area.alignment, kFlagSize); // code may take several small fields as one word
     if (!image.runtime.has_lazy_class_constructor(type))
-        return image.define(statics, image.object.reserve(Section::Zeroed, area.alignment, area.size), area.size);
+        return image.define(statics, image.object.reserve(Section::Zeroed, alignment, area.size), area.size);
 
-    uint32_t alignment = std::max(area.alignment, kFlagSize);
     bool must_run = image.program.reachable.is_lazily_initialized(type);
     Chunk out;
     out.zeros(alignment - kFlagSize);

@@ -1,0 +1,170 @@
+// Operands, moves, and the instructions that all targets have.
+#include "backend/arm64/encoder.h"
+
+#include "backend/arm64/immediates.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+namespace aotc::arm64 {
+namespace {
+
+using mir::Opcode;
+using mir::Operand;
+
+uint64_t bits_of(const Inst& constant) {
+    return size_of(constant.type) == 4 ? uint32_t(constant.number) : constant.number;
+}
+
+} // namespace
+
+uint32_t Encoder::encode(const mir::MachineBlock& block, const Instr& instr, bool) {
+    const uint32_t before = as_.count;
+    if (instr.opcode < Opcode::FirstOfTarget)
+        encode_shared(block, instr);
+    else if (instr.opcode < opcode(Mnemonic::Count))
+        as_.emit(Mnemonic(uint16_t(instr.opcode) - uint16_t(Opcode::FirstOfTarget)), instr.size, registers(instr),
+                 instr.immediate);
+    else
+        expand(Macro(uint16_t(instr.opcode) - uint16_t(opcode(Mnemonic::Count))), instr);
+    return as_.count - before;
+}
+
+void Encoder::begin_block(const mir::MachineBlock& block) {
+    as_.end_pair();
+    if (!block.is_entry() && !in_funclet_ && has_frame_ != block.has_frame) describe_frame(block.has_frame);
+}
+
+uint32_t Encoder::branch(const Instr& instr, uint8_t condition, Label to) {
+    jump_if(Cc(condition), to, instr.operands.empty() ? kNoReg : Reg(instr.operands[0].location), instr.size);
+    return 1;
+}
+
+Memory Encoder::slot_memory(Slot slot, int32_t offset) const {
+    return {frame_.base, int64_t(*frame_.slot_offsets[index_of(slot)]) + offset};
+}
+
+Memory Encoder::address_memory(const Instr& instr) const {
+    const mir::Address& address = instr.address;
+    if (address.anchor == mir::Address::Anchor::Slot) return slot_memory(address.slot, address.displacement);
+    Memory memory{.offset = address.displacement,
+                  .symbol = address.symbol,
+                  .extension = Extension(instr.condition),
+                  .is_scaled = address.scale > 1};
+    for (const Operand& operand : instr.operands) {
+        if (operand.role == Operand::Role::Base) memory.base = Reg(operand.location);
+        if (operand.role == Operand::Role::Index) memory.index = Reg(operand.location);
+    }
+    return memory;
+}
+
+Encoder::Registers Encoder::registers(const Instr& instr) {
+    Registers list;
+    for (const Operand& operand : instr.operands)
+        if (operand.role <= Operand::Role::Use && operand.demand == Operand::Demand::Register)
+            list.push_back(Reg(operand.location));
+    return list;
+}
+
+void Encoder::encode_shared(const mir::MachineBlock& block, const Instr& instr) {
+    switch (instr.opcode) {
+    case Opcode::Enter:
+        if (in_funclet_) return enter_funclet();
+        return block.has_frame ? prologue() : void();
+    case Opcode::BuildFrame: return prologue();
+    case Opcode::Move: return move(instr.operands[0], instr.operands[1]);
+    case Opcode::StoreArgument:
+        return spill(function_[instr.operands[0].vreg].type, Reg(instr.operands[0].location), {sp, instr.immediate});
+    case Opcode::Call: return call(instr);
+    case Opcode::Guard: branch(instr, instr.condition, Label(instr.immediate)); return;
+    case Opcode::Switch: return dispatch(block, instr);
+    case Opcode::LeaveCatch: as_.branch(address_form(x0), Label(block.successors[0].to)); return leave_funclet();
+    case Opcode::Return: return in_funclet_ ? leave_funclet() : epilogue();
+    default:
+        // Also keeps the return address of a call that never returns inside this part, and off the next block.
+        as_.emit(Mnemonic::Break);
+        if (std::exchange(has_pushed_, false)) code_.unwind(UnwindStep::Kind::RestoreState, 0, 0);
+    }
+}
+
+void Encoder::move(const Operand& to, const Operand& from) {
+    const mir::VRegData& source = function_[from.vreg];
+    const auto into = Reg(to.location);
+    if (from.location == mir::kNowhere) {
+        const Inst& constant = function_.ir[source.constant];
+        if (mir::is_register(to.location)) return make_constant(into, constant);
+        if (constant.number != 0) as_.make_integer(x17, bits_of(constant));
+        return as_.store(Transfer::Long, constant.number != 0 ? x17 : zr, spill_memory(to.location));
+    }
+    const auto reg = Reg(from.location);
+    if (mir::is_spill(from.location))
+        as_.load(transfer_of(access_of(source.type)), into, spill_memory(from.location));
+    else if (mir::is_spill(to.location))
+        spill(source.type, reg, spill_memory(to.location));
+    else if (is_vector(reg))
+        as_.emit(Mnemonic::VectorOr, 8, {into, reg, reg});
+    else
+        as_.emit(Mnemonic::Mov, size_of(source.type), {into, reg});
+}
+
+// An I32 is stored with its upper half, because it may share its home with its extension to an I64.
+void Encoder::spill(Type type, Reg from, const Memory& into) {
+    as_.store(type == Type::I32 ? Transfer::Long : transfer_of(access_of(type)), from, into);
+}
+
+void Encoder::make_constant(Reg reg, const Inst& constant) {
+    if (constant.op == Op::SlotAddress)
+        as_.add(reg, frame_.base, slot_memory(constant.slot(), constant.slot_offset()).offset);
+    else if (constant.op == Op::Address)
+        as_.make_address(reg, constant.symbol(), constant.number);
+    else if (is_vector(reg))
+        make_float(reg, bits_of(constant), size_of(constant.type));
+    else
+        as_.make_integer(reg, bits_of(constant));
+}
+
+void Encoder::make_float(Reg reg, uint64_t bits, uint32_t size) {
+    if (bits == 0) return as_.emit(Mnemonic::VectorZero, 8, reg);
+    if (const auto immediate = float_immediate(bits, size))
+        return as_.emit(Mnemonic::FloatMovImmediate, size, reg, *immediate);
+    if (std::countr_zero(bits) < int(size * 8 - 16)) return as_.branch(literal_form(reg, size), code_.constant(bits));
+    as_.make_integer(x16, bits);
+    as_.emit(Mnemonic::BitsToFloat, size, {reg, x16});
+}
+
+void Encoder::call(const Instr& instr) {
+    if (instr.address.anchor == mir::Address::Anchor::ThreadSymbol) return call_thread_descriptor(instr.address.symbol);
+    if (!in_funclet_ && !(has_frame_ && (frame_.saved & bit(lr)))) {
+        code_.unwind(UnwindStep::Kind::RememberState, 0, 0);
+        push_return_address();
+        has_pushed_ = true;
+    }
+    if (instr.has(mir::kDirect)) {
+        as_.relocate(RelocationKind::Branch26, instr.address.symbol);
+        as_.emit(Mnemonic::Call);
+    } else {
+        as_.emit(Mnemonic::CallRegister, 8, registers(instr));
+    }
+    code_.mark_return_address();
+}
+
+void Encoder::dispatch(const mir::MachineBlock& block, const Instr& instr) {
+    const SwitchTable& table = function_.ir.switch_tables[instr.immediate];
+    const auto label = [&](uint32_t successor) { return Label(block.successors[successor].to); };
+    if (table.cases.empty()) return jump(label(table.otherwise));
+
+    const auto index = Reg(instr.operands[0].location);
+    if (const auto count = arithmetic_immediate(table.cases.size())) {
+        as_.emit(Mnemonic::CmpImmediate, 4, index, *count);
+    } else {
+        as_.make_integer(x16, table.cases.size());
+        as_.emit(Mnemonic::Cmp, 4, {index, x16});
+    }
+    jump_if(Cc::Hs, label(table.otherwise));
+    as_.branch(address_form(x16), code_.jump_table(llvm::to_vector(llvm::map_range(table.cases, label))));
+    as_.load(Transfer::SignedWord, x17, {.base = x16, .index = index, .extension = Extension::Uxtw, .is_scaled = true});
+    as_.emit(Mnemonic::Add, 8, {x16, x16, x17});
+    as_.emit(Mnemonic::JumpRegister, 8, Reg(x16));
+}
+
+} // namespace aotc::arm64

@@ -1,0 +1,42 @@
+#include "backend/arm64/immediates.h"
+
+#include "backend/arm64/machine.h"
+
+#include <llvm/Support/MathExtras.h>
+
+namespace aotc::arm64 {
+
+std::optional<int64_t> arithmetic_immediate(uint64_t value) {
+    if (llvm::isUInt<12>(value)) return fields(int64_t(value), 0);
+    if (llvm::isShiftedUInt<12, 12>(value)) return fields(int64_t(value >> 12), 12);
+    return std::nullopt;
+}
+
+std::optional<int64_t> logical_immediate(uint64_t value, uint32_t size) {
+    if (size == 4) value = llvm::Make_64(uint32_t(value), uint32_t(value));
+    if (value == 0 || value == UINT64_MAX) return std::nullopt;
+    int period = 64;
+    while (period > 2 && value == std::rotr(value, period / 2)) period /= 2;
+
+    const int start = std::countr_zero(value & ~std::rotl(value, 1));
+    const uint64_t run = std::rotr(value, start) & llvm::maskTrailingOnes<uint64_t>(period);
+    if (!llvm::isMask_64(run)) return std::nullopt;
+    // The field for the run's length starts with as many ones as the period has been halved, less one.
+    const int length = (-2 * period & 63) | (std::countr_one(run) - 1);
+    return (period == 64) << 12 | (period - start) % period << 6 | length;
+}
+
+std::optional<int64_t> float_immediate(uint64_t bits, uint32_t size) {
+    const uint32_t zeros = size == 4 ? 19 : 48;
+    const uint32_t copies = size == 4 ? 5 : 8; // of the exponent's second bit, below its inverse
+    const uint64_t exponent = bits >> (zeros + 6) & llvm::maskTrailingOnes<uint64_t>(copies + 1);
+    const bool fits = exponent == 1U << copies || exponent == (1U << copies) - 1;
+    if (!fits || (bits & llvm::maskTrailingOnes<uint64_t>(zeros))) return std::nullopt;
+    return (bits >> (size * 8 - 1) & 1) << 7 | (bits >> zeros & 0x7F);
+}
+
+bool is_scaled_offset(int64_t offset, uint32_t size) { return offset % size == 0 && llvm::isUInt<12>(offset / size); }
+
+bool is_offset(int64_t offset, uint32_t size) { return is_scaled_offset(offset, size) || llvm::isInt<9>(offset); }
+
+} // namespace aotc::arm64

@@ -3,37 +3,25 @@
 // InputError that names the file.
 #pragma once
 
-#include "frontend/metadata/blob_reader.h"
 #include "frontend/metadata/pe_file.h"
-#include "frontend/metadata/tables.h"
+#include "frontend/metadata/streams.h"
 
-#include <array>
 #include <optional>
 #include <string>
 
 namespace aotc::metadata {
 
-class Module : public PeFile {
+class Module : public PeFile, public Streams {
 public:
-    explicit Module(std::string path);
+    explicit Module(std::string file);
     explicit Module(std::unique_ptr<llvm::MemoryBuffer> contents);
+
+    using PeFile::fail;
 
     const AssemblyName& identity() const { return identity_; }
     std::string_view module_name() const;
     Bytes mvid() const; // 16 bytes
     bool is_reference_assembly() const;
-
-    // Heaps.
-    std::string_view string(uint32_t offset) const;
-    Bytes blob(uint32_t offset) const;
-    std::u16string user_string(Token) const;
-    BlobReader reader(Bytes bytes, const char* what) const { return {bytes, path(), what}; }
-
-    // Any table, with columns numbered from 0 in the order of II.22.
-    uint32_t row_count(Table table) const { return tables_[size_t(table)].rows; }
-    RowRange rows(Table table) const { return llvm::seq(1u, row_count(table) + 1); }
-    uint32_t cell(Table, uint32_t row, unsigned column) const;
-    Token token_cell(Table, uint32_t row, unsigned column) const; // a simple or coded index
 
     // Decoded rows.
     TypeRefRow type_ref(uint32_t row) const;
@@ -89,26 +77,11 @@ public:
     uint32_t find_attribute(Token parent, std::string_view name_space, std::string_view name) const; // a row, or 0
 
 private:
-    static constexpr unsigned kMaxColumns = 9;
-
-    struct TableData {
-        const uint8_t* start = nullptr;
-        uint32_t rows = 0;
-        uint8_t row_size = 0;
-        std::array<uint8_t, kMaxColumns> offsets{}, widths{};
-    };
-
-    void read_streams();
-    void read_table_stream(Bytes);
+    AssemblyName read_identity() const;
     AssemblyName assembly_name(Table, uint32_t row, unsigned version_column) const;
-    RowRange list(Table owner, uint32_t row, unsigned column, Table members) const;
-    uint32_t first_row_above(Table, unsigned column, uint32_t key) const;
-    RowRange rows_with(Table, unsigned column, Token key) const;
     RowRange mapped_list(Table map, uint32_t type_row, Table members) const;
 
-    Bytes strings_, blobs_, user_strings_, guids_;
-    std::array<TableData, kTableCount> tables_;
-    AssemblyName identity_;
+    AssemblyName identity_ = read_identity();
 };
 
 } // namespace aotc::metadata

@@ -17,6 +17,8 @@ constexpr uint32_t kPeSignature = 0x4550;
 constexpr unsigned kPeOffsetField = 0x3C, kDebugDirectory = 6, kCliDirectory = 14;
 constexpr uint32_t kNativeEntryPoint = 0x10;
 
+} // namespace
+
 std::unique_ptr<llvm::MemoryBuffer> map_file(const std::string& path) {
     llvm::sys::fs::file_status status;
     if (!llvm::sys::fs::status(path, status) && !llvm::sys::fs::is_regular_file(status))
@@ -26,7 +28,9 @@ std::unique_ptr<llvm::MemoryBuffer> map_file(const std::string& path) {
     return std::move(*contents);
 }
 
-} // namespace
+Bytes bytes_of(const llvm::MemoryBuffer& buffer) {
+    return {reinterpret_cast<const uint8_t*>(buffer.getBufferStart()), buffer.getBufferSize()};
+}
 
 PeFile::PeFile(std::string path) : PeFile(map_file(path)) {}
 
@@ -39,7 +43,7 @@ PeFile::~PeFile() = default;
 
 // Returns the directory of the CLI header.
 PeFile::Directory PeFile::read_headers() {
-    Bytes file(reinterpret_cast<const uint8_t*>(contents_->getBufferStart()), contents_->getBufferSize());
+    Bytes file = bytes_of(*contents_);
     if (file.empty()) fail("the file is empty");
     BlobReader headers(file, path_, "the file is truncated: its PE header");
     if (file.size() < 2 || headers.u16() != kDosMagic) fail("not a .NET assembly: it is not a PE file");

@@ -13,6 +13,10 @@ class MemoryBuffer;
 
 namespace aotc::metadata {
 
+// Throws InputError if the file cannot be read.
+std::unique_ptr<llvm::MemoryBuffer> map_file(const std::string& path);
+Bytes bytes_of(const llvm::MemoryBuffer& buffer);
+
 class PeFile {
 public:
     // Throws InputError if the file is missing, is not managed or is truncated.

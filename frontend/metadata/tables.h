@@ -21,6 +21,9 @@ enum class Table : uint8_t {
     Event, PropertyMap, PropertyPtr, Property, MethodSemantics, MethodImpl, ModuleRef, TypeSpec, ImplMap, FieldRva,
     EncLog, EncMap, Assembly, AssemblyProcessor, AssemblyOs, AssemblyRef, AssemblyRefProcessor, AssemblyRefOs, File,
     ExportedType, ManifestResource, NestedClass, GenericParam, MethodSpec, GenericParamConstraint,
+    // Those of a portable PDB.
+    Document = 0x30, MethodDebugInformation, LocalScope, LocalVariable, LocalConstant, ImportScope, StateMachineMethod,
+    CustomDebugInformation,
     UserString = 0x70, // not a table: such a token's row is an offset into the #US heap
 };
 
@@ -32,7 +35,7 @@ enum class ElementType : uint8_t {
 };
 // clang-format on
 
-inline constexpr unsigned kTableCount = unsigned(Table::GenericParamConstraint) + 1;
+inline constexpr unsigned kTableCount = unsigned(Table::GenericParamConstraint) + 1; // of an assembly
 
 // A row of a table. False when it names no row.
 struct Token {

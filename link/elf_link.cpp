@@ -1,11 +1,13 @@
 #include "link/elf_link.h"
 
-#include "link/archive.h"
 #include "link/c_library.h"
+#include "link/elf_members.h"
+#include "link/error.h"
 #include "link/lld.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/BinaryFormat/Magic.h>
 
 #include <array>
 #include <fstream>
@@ -21,6 +23,9 @@ constexpr std::array kFlags = {
     "--eh-frame-hdr",    // the runtime's unwinder aborts without it
     "-zrelro",           "-znow", "--hash-style=gnu", "--build-id",
 };
+
+constexpr const char* kSearchBeside = "-rpath=$ORIGIN";
+constexpr const char* kLibraryBootstrapper = "libbootstrapperdll.o";
 
 std::vector<fs::path> runtime_archives(const Options& options) {
     std::vector<fs::path> archives = {
@@ -44,6 +49,20 @@ std::vector<fs::path> runtime_archives(const Options& options) {
     return archives;
 }
 
+llvm::file_magic kind_of_file(const std::string& path) {
+    llvm::file_magic kind;
+    if (const std::error_code error = llvm::identify_magic(path, kind)) throw Error(path + ": " + error.message());
+    return kind;
+}
+
+// A shared library that has no soname would be loaded by the path that the linker was given, so it is given only a
+// name. The loader then looks for it beside the output too.
+void add_native_library(std::vector<std::string>& words, const fs::path& path) {
+    if (kind_of_file(path) != llvm::file_magic::elf_shared_object) return words.push_back(fs::absolute(path));
+    words.insert(words.end(), {"-L", fs::absolute(path).parent_path(), "-l:" + path.filename().string()});
+    if (!llvm::is_contained(words, kSearchBeside)) words.emplace_back(kSearchBeside);
+}
+
 // Only the exports are visible, so each library in a process binds to its own runtime. That runtime cannot be unloaded.
 std::vector<std::string> shared_library_flags(const fs::path& script, const Options& options) {
     std::ofstream(script) << "{ global: \"" << llvm::join(options.exports, "\"; \"") << "\"; local: *; };\n";
@@ -56,18 +75,20 @@ void link_module(const fs::path& object, const fs::path& output, const Options& 
     const auto [libc, gcc] = find_c_library(system, options.sysroot);
     std::vector<std::string> words = {"ld.lld", "-o", output, "-m", system.emulation};
     const bool is_program = options.kind == Kind::Executable;
-    if (is_program)
+    const fs::path bootstrapper = options.pack.native / (is_program ? "libbootstrapper.o" : kLibraryBootstrapper);
+    if (is_program) {
         words.insert(words.end(), {"-pie", "--dynamic-linker", system.loader, libc / "Scrt1.o"});
-    else
+    } else {
+        ElfMembers(std::array{object, bootstrapper}, {}, runtime_archives(options)).check_exports(options.exports);
         llvm::append_range(words, shared_library_flags(fs::path(object).replace_filename("exports.map"), options));
+    }
     llvm::append_range(words, kFlags);
     if (!options.sysroot.empty()) words.push_back("--sysroot=" + options.sysroot.string());
     if (!options.keep_debug_sections) words.emplace_back(options.keep_symbols ? "--strip-debug" : "--strip-all");
     if (options.threads != 0) words.push_back("--threads=" + std::to_string(options.threads));
 
-    words.insert(words.end(), {libc / "crti.o", gcc / "crtbeginS.o", object,
-                               options.pack.native / (is_program ? "libbootstrapper.o" : "libbootstrapperdll.o")});
-    llvm::append_range(words, options.native_libraries);
+    words.insert(words.end(), {libc / "crti.o", gcc / "crtbeginS.o", object, bootstrapper});
+    for (const std::string& path : options.native_libraries) add_native_library(words, path);
     llvm::append_range(words, runtime_archives(options));
     words.insert(words.end(),
                  {"-L", libc, "--as-needed", "-lm", "-lc", gcc / "libgcc.a", gcc / "crtendS.o", libc / "crtn.o"});
@@ -77,14 +98,31 @@ void link_module(const fs::path& object, const fs::path& output, const Options& 
 // The bootstrapper has only a constructor, so no symbol would pull it out of an archive: it joins the exports' object.
 void make_static_library(const fs::path& object, const fs::path& output, const Options& options) {
     const fs::path joined = fs::path(object).replace_filename("managed.o");
-    run_lld({"ld.lld", "-r", "-o", joined, object, options.pack.native / "libbootstrapperdll.o"});
-    write_archive(output, joined, runtime_archives(options));
+    std::vector<std::string> words = {"ld.lld", "-r", "-o", joined, object, options.pack.native / kLibraryBootstrapper};
+    std::vector<fs::path> archives;
+    for (const std::string& path : options.native_libraries)
+        if (kind_of_file(path) == llvm::file_magic::archive)
+            archives.emplace_back(path);
+        else
+            words.push_back(fs::absolute(path));
+    run_lld(words);
+    const ElfMembers members(std::array{joined}, archives, runtime_archives(options));
+    members.check_exports(options.exports);
+    members.write_static_library(output, options);
 }
 
 } // namespace
 
 void check_linux(const Options& options) {
-    if (options.kind != Kind::StaticLibrary) find_c_library(linux_system(options.runtime_identifier), options.sysroot);
+    if (options.kind != Kind::StaticLibrary) {
+        find_c_library(linux_system(options.runtime_identifier), options.sysroot);
+        return;
+    }
+    for (const std::string& path : options.native_libraries)
+        if (const llvm::file_magic kind = kind_of_file(path);
+            kind != llvm::file_magic::archive && kind != llvm::file_magic::elf_relocatable)
+            throw Error(path + ": only objects and archives can become part of a static library"
+                               "\n  leave it out, and link it into the program that uses the library");
 }
 
 void link_elf(const fs::path& object, const fs::path& output, const Options& options) {

@@ -1,4 +1,4 @@
-// The link for Linux. An executable is position-independent.
+// The link for Linux. An executable is position-independent, and a library of either kind shows only its exports.
 #pragma once
 
 #include "link/linker.h"

@@ -16,7 +16,7 @@ enum class RelocationKind : uint8_t {
     Call32,         // the same, in a call or a jump, so it may go through the PLT
     GotRelative32,  // the same, of a word that holds the target's address
     ThreadOffset32, // the TLS target's offset from the thread pointer, + addend
-    ThreadModule32, // a distance to the argument with which `__tls_get_addr` finds the TLS target
+    Descriptor32,   // a distance to the TLS target's descriptor, for a DescriptorCall
     ImageOffset32,  // target + addend - the start of the loaded image
 
     // Fields of 32-bit instructions. A page is 4 KiB, and its number counts from the instruction's own.
@@ -39,7 +39,7 @@ enum class RelocationKind : uint8_t {
 
 constexpr bool is_thread_local(RelocationKind kind) {
     using enum RelocationKind;
-    return kind == ThreadOffset32 || kind == ThreadModule32 || (kind >= ThreadOffsetHigh12 && kind <= DescriptorCall);
+    return kind == ThreadOffset32 || kind == Descriptor32 || (kind >= ThreadOffsetHigh12 && kind <= DescriptorCall);
 }
 
 struct Relocation {

@@ -10,8 +10,13 @@ using namespace llvm::ELF;
 using enum RelocationKind;
 
 constexpr ElfMachine::RelocationType kX64Relocations[] = {
-    {Absolute64, R_X86_64_64},          {Relative32, R_X86_64_PC32},        {Call32, R_X86_64_PLT32},
-    {GotRelative32, R_X86_64_GOTPCREL}, {ThreadOffset32, R_X86_64_TPOFF32}, {ThreadModule32, R_X86_64_TLSGD},
+    {Absolute64, R_X86_64_64},
+    {Relative32, R_X86_64_PC32},
+    {Call32, R_X86_64_PLT32},
+    {GotRelative32, R_X86_64_GOTPCREL},
+    {ThreadOffset32, R_X86_64_TPOFF32},
+    {Descriptor32, R_X86_64_GOTPC32_TLSDESC},
+    {DescriptorCall, R_X86_64_TLSDESC_CALL},
 };
 
 constexpr ElfMachine::RelocationType kArm64Relocations[] = {

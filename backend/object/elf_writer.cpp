@@ -97,10 +97,7 @@ private:
         symbol->setType(is_code(name.place.section) ? STT_FUNC : STT_OBJECT);
         symbol->setSize(llvm::MCConstantExpr::create(name.size, *context_));
         streamer_->emitLabelAtPos(symbol, {}, fragment, name.place.offset); // makes a thread variable STT_TLS
-        if (name.is_global) {
-            streamer_->emitSymbolAttribute(symbol, llvm::MCSA_Global);
-            streamer_->emitSymbolAttribute(symbol, llvm::MCSA_Hidden);
-        }
+        if (name.is_global) streamer_->emitSymbolAttribute(symbol, llvm::MCSA_Global);
     }
 
     void write_contents(const Chunk& chunk) {

@@ -97,7 +97,10 @@ void ObjectFile::add_local_name(const std::string& text, Spot place, uint32_t si
 
 void ObjectFile::add_global_name(const std::string& text, Spot place, uint32_t size) {
     auto [entry, is_new] = name_uses_.try_emplace(text, 1);
-    if (!is_new) throw InputError("the program exports two things named '" + text + "'");
+    // Calls of C's `log`, say, would come to an export of that name.
+    if (!is_new || externals_.contains(text))
+        throw InputError("cannot export \"" + text +
+                         "\": the runtime uses a native function of that name\n  give the method another EntryPoint");
     names_.push_back({entry->first(), place, size, true});
 }
 

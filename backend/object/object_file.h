@@ -52,7 +52,7 @@ public:
         llvm::StringRef text;
         Spot place;
         uint32_t size;
-        bool is_global; // other objects of the link see it, other modules do not
+        bool is_global; // other objects see it, and the link decides whether other modules do
     };
     struct Frame {
         Spot method;

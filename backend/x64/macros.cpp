@@ -1,6 +1,7 @@
 // Expands the instructions that take a choice or a sequence of machine instructions.
 #include "backend/x64/encoder.h"
 
+#include "backend/x64/thread_storage.h"
 #include "frontend/runtime/object_layout.h"
 #include "frontend/runtime/runtime.h"
 
@@ -52,11 +53,7 @@ void Encoder::expand(Macro macro, const Instr& instr) {
     case Macro::FloatToInt: return float_to_int(instr, reg_of(operands[0]), reg_of(operands[1]));
     case Macro::FloatToUInt: return float_to_uint(instr, reg_of(operands[0]), reg_of(operands[1]));
     case Macro::ThreadAddress:
-        as_.emit(Mov, 8, {operands[0], Memory{.in_thread = true}});
-        return as_.emit(Lea, 8,
-                        {operands[0], Memory{.base = reg_of(operands[0]),
-                                             .symbol = instr.address.symbol,
-                                             .relocation = RelocationKind::ThreadOffset32}});
+        return load_thread_address(as_, function_.ir, Reg(instr.operands[0].location), instr.address.symbol);
     case Macro::StackAlloc: return stack_alloc(reg_of(operands[0]), instr.condition != 0);
     case Macro::TryAllocate: return try_allocate(instr, operands);
     case Macro::FullFence: return as_.emit(LockOr, 4, {Memory{rsp}, Immediate{0}});
@@ -191,10 +188,12 @@ void Encoder::try_allocate(const Instr& instr, llvm::ArrayRef<Argument> operands
     const Argument* next = operands.begin();
     const Reg object = reg_of(*next++);
     const Reg temporary = reg_of(*next++);
-    const Symbol* thread = function_.ir.runtime->symbols.external("tls_CurrentThread");
+    const Memory thread =
+        find_thread_variable(as_, function_.ir, function_.ir.runtime->symbols.external("tls_CurrentThread"));
     const auto of_thread = [&](int32_t offset) {
-        return Memory{
-            .displacement = offset, .in_thread = true, .symbol = thread, .relocation = RelocationKind::ThreadOffset32};
+        Memory field = thread;
+        field.displacement += offset;
+        return field;
     };
     const int32_t bytes = instr.address.displacement;
     as_.emit(Mov, 8, {object, of_thread(layout::kAllocationPointer)});

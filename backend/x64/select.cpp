@@ -130,7 +130,7 @@ void Selection::select(Value value) {
         emit(Macro::StackAlloc).def(result(value)).tied(use(left(value))).instr.condition = inst.detail;
         return;
     case Op::TryAllocate: return select_allocation(value);
-    case Op::ThreadLocal: emit(Macro::ThreadAddress).def(result(value)).instr.address.symbol = inst.symbol(); return;
+    case Op::ThreadLocal: return select_thread_address(value);
     case Op::Trap: emit(Mnemonic::Int3); return;
     case Op::CheckNull:
     case Op::CheckBounds:

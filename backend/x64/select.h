@@ -51,6 +51,7 @@ private:
     bool select_update(Value store, Value stored);
     void select_barrier(Value store);
     void select_atomic(Value value);
+    void select_thread_address(Value value);
     void select_allocation(Value value);
 
     // select_conditions.cpp

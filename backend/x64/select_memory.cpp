@@ -2,6 +2,8 @@
 // collector sees only its base, which stays live until then.
 #include "backend/x64/select.h"
 
+#include "backend/x64/thread_storage.h"
+
 #include "frontend/runtime/symbol.h"
 
 #include <llvm/Support/MathExtras.h>
@@ -97,7 +99,9 @@ mir::MemoryOperand Selection::address_of(Value access) {
     if (!is_displacement(offset)) return operand_for({left(access), ir_.constant(Type::I64, offset)});
     const Terms terms = match_terms(left(access), offset, true);
     const bool has_barrier = ir_[access].op == Op::Store && selector_.needs_barrier(access);
-    if (ir_[terms.base].op != Op::ThreadLocal || terms.index != Value::None || has_barrier) return operand_for(terms);
+    if (ir_[terms.base].op != Op::ThreadLocal || terms.index != Value::None || has_barrier ||
+        !has_fixed_thread_offsets(ir_))
+        return operand_for(terms);
     return {{.anchor = mir::Address::Anchor::ThreadSymbol,
              .displacement = int32_t(terms.displacement),
              .symbol = ir_[terms.base].symbol()}};
@@ -178,8 +182,15 @@ void Selection::select_barrier(Value store) {
         .clobbers(bit(rdi) | bit(r10) | bit(r11));
 }
 
+void Selection::select_thread_address(Value value) {
+    InstrBuilder instr = emit(Macro::ThreadAddress);
+    has_fixed_thread_offsets(ir_) ? instr.def(result(value)) : instr.fixed_def(result(value), rax);
+    instr.instr.address.symbol = ir_[value].symbol();
+}
+
 void Selection::select_allocation(Value value) {
     InstrBuilder instr = emit(Macro::TryAllocate).early_def(result(value)).early_def(selector_.temporary(Type::I64));
+    if (!has_fixed_thread_offsets(ir_)) instr.clobbers(bit(rax));
     const std::optional<int32_t> bytes = immediate(left(value));
     instr.instr.address = {.displacement = bytes.value_or(0), .symbol = ir_[value].symbol()};
     instr.instr.immediate = ir_[value].number;

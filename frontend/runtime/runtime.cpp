@@ -58,8 +58,11 @@ ExportTable read_exports(const Assembly* assembly) {
         const Attribute attribute = decode_attribute(assembly, row);
         const AttributeValue* symbol =
             attribute.fixed.empty() ? attribute.find_named("EntryPoint") : attribute.fixed.data();
-        if (symbol && !exports.try_emplace(symbol->text, assembly->resolve_method(parent)).second)
-            module.fail("two methods are exported as " + std::string(symbol->text) + "; give one another EntryPoint");
+        if (!symbol || symbol->is_null) continue;
+        const MethodDesc* method = assembly->resolve_method(parent);
+        if (const auto [entry, is_new] = exports.try_emplace(symbol->text, method); !is_new)
+            module.fail(entry->second->full_name() + " and " + method->full_name() + " are both exported as \"" +
+                        std::string(symbol->text) + "\"\n  give one another EntryPoint");
     }
     return exports;
 }

@@ -7,7 +7,7 @@
 namespace aotc::il {
 namespace {
 
-void emit_synthetic(Emitter& il) {
+void emit_synthetic(Emitter& il, Runtime& runtime) {
     const MethodDesc* method = il.method();
     switch (kind_of(method)) {
     case Synthetic::Main: return emit_main(il);
@@ -17,6 +17,15 @@ void emit_synthetic(Emitter& il) {
     case Synthetic::MulticastThunk: return emit_multicast_thunk(il);
     case Synthetic::ClosedStaticThunk: return emit_static_thunk(il, StaticThunk::Closed);
     case Synthetic::OpenStaticThunk: return emit_static_thunk(il, StaticThunk::Open);
+    case Synthetic::RecordToNative:
+    case Synthetic::RecordFromNative:
+    case Synthetic::RecordRelease: return emit_record_stub(il, runtime.target);
+    case Synthetic::Callback: return emit_callback(il, runtime.target);
+    case Synthetic::NativeDelegateCall: return emit_native_delegate_call(il, runtime.target);
+    case Synthetic::NativeDelegateCreator: return emit_native_delegate_creator(il);
+    case Synthetic::NativePointerCall: return emit_native_pointer_call(il, runtime.target);
+    case Synthetic::MarshalQuestion: return emit_marshal_question(il);
+    case Synthetic::MarshalAnswer: return emit_marshal_answer(il, runtime.target);
     case Synthetic::Reabstracted:
         il.throw_new("System.EntryPointNotFoundException",
                      "The most specific implementation of " + subject_of(method)->full_name() + " is abstract.");
@@ -44,8 +53,8 @@ void emit_external(Emitter& il, Runtime& runtime) {
 bool emit_supplied(Emitter& il, Runtime& runtime) {
     const MethodDesc* method = il.method();
     if (method->is_synthetic())
-        emit_synthetic(il);
-    else if (emit_substituted(il, runtime) || emit_intrinsic(il))
+        emit_synthetic(il, runtime);
+    else if (emit_substituted(il, runtime) || emit_intrinsic(il) || emit_marshal_member(il, runtime.target))
         return true;
     else if (!method->has_il())
         emit_external(il, runtime);

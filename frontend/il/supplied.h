@@ -14,6 +14,7 @@ class FieldDesc;
 class MethodDesc;
 class Runtime;
 class TypeDesc;
+struct Signature;
 
 namespace il {
 
@@ -41,6 +42,10 @@ std::optional<NativeImport> native_import(Runtime& runtime, const MethodDesc* me
 
 // If `method` is the parameterless stand-in by which a stub asks for its P/Invoke's MethodFixupCell, that P/Invoke.
 const MethodDesc* pinvoke_of_cell_accessor(const MethodDesc* method);
+
+// If a `calli` in the IL of `caller` must marshal, the static method to call instead, with the address as a last
+// argument.
+const MethodDesc* native_pointer_stub(Runtime& runtime, const MethodDesc* caller, const Signature& signature);
 
 // Whether native code calls the method, which must then enter the runtime first.
 bool is_called_from_native(const MethodDesc* method);

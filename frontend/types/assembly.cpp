@@ -173,6 +173,9 @@ std::unique_ptr<TypeDesc> Assembly::load_type(uint32_t row) const {
     type->name_ = declared.name;
     type->name_space_ = declared.name_space;
     type->flags_ = declared.flags;
+    // CoreLib expects the compiler to derive a class for each delegate type. One class serves them all.
+    if (declared.name == "NativeFunctionPointerWrapper" && name() == kCoreLibraryName)
+        type->flags_ &= ~metadata::type_flags::kAbstract;
     for (uint32_t parameter : module_.generic_params_of(type->token_)) {
         ++type->generic_parameter_count_;
         if (module_.generic_param(parameter).flags & metadata::generic_flags::kVarianceMask)

@@ -307,7 +307,11 @@ void Importer::import_call(const il::Instruction& instruction) {
     if (instruction.opcode == Opcode::Calli) {
         const Signature signature = body_.signature(instruction.token());
         const Operand code = pop();
-        Operand result = call_pointer(e_, signature, code, pop_arguments(signature));
+        Operands arguments = pop_arguments(signature);
+        const MethodDesc* stub =
+            body_.is_generated() ? nullptr : il::native_pointer_stub(e_.runtime, body_.owner(), signature);
+        if (stub) arguments.push_back(code);
+        Operand result = stub ? call(e_, stub, arguments) : call_pointer(e_, signature, code, arguments);
         if (!signature.result->is_void()) push(std::move(result));
         return;
     }

@@ -41,6 +41,16 @@ bool emit_intrinsic(Emitter& il);
 // pinvoke.cpp
 void emit_pinvoke(Emitter& il, const TargetFacts& facts);
 
+// ../interop/
+void emit_record_stub(Emitter& il, const TargetFacts& target);
+void emit_callback(Emitter& il, const TargetFacts& target);
+void emit_native_delegate_call(Emitter& il, const TargetFacts& target);
+void emit_native_delegate_creator(Emitter& il);
+void emit_native_pointer_call(Emitter& il, const TargetFacts& target);
+bool emit_marshal_member(Emitter& il, const TargetFacts& target);
+void emit_marshal_question(Emitter& il);
+void emit_marshal_answer(Emitter& il, const TargetFacts& target);
+
 // accessors.cpp
 bool emit_unsafe_accessor(Emitter& il);
 

@@ -1,8 +1,8 @@
 // Calls between managed and native code. A RuntimeImport is a plain call of the runtime. A P/Invoke is a stub that
 // marshals around a native call: a direct one into the pack's archives, and otherwise one through an address that
 // CoreLib looks up at the first call, so that a library that is never called need not exist.
+#include "frontend/il/interop/crossing.h"
 #include "frontend/il/supplied/generators.h"
-#include "frontend/il/supplied/marshalling.h"
 #include "frontend/types/attributes.h"
 
 namespace aotc::il {
@@ -53,12 +53,10 @@ bool suppresses_transition(const MethodDesc* pinvoke) {
 }
 
 void check_supported(const MethodDesc* method) {
-    const char* problem = nullptr;
-    if (!method->is_static() || !method->pinvoke()) problem = " is not static, or names no library";
-    if (method->signature().convention == CallingConvention::VarArg) problem = " takes __arglist, which aotc lacks";
-    if (!(method->impl_flags() & metadata::impl_flags::kPreserveSig))
-        problem = " sets PreserveSig to false, which aotc lacks";
-    if (problem) method->assembly()->module().fail("the P/Invoke " + method->full_name() + problem);
+    if (!method->is_static() || !method->pinvoke())
+        method->assembly()->module().fail("the P/Invoke " + method->full_name() +
+                                          " is not static, or names no library");
+    if (method->signature().convention == CallingConvention::VarArg) unmarshallable("a P/Invoke cannot take __arglist");
 }
 
 Variable look_up_target(Emitter& il) {
@@ -86,21 +84,13 @@ void emit_pinvoke(Emitter& il, const TargetFacts& facts) {
     const MethodDesc* method = il.method();
     check_supported(method);
     const metadata::ImplMapRow import = *method->pinvoke();
-    const TypeDesc* errors = import.flags & metadata::pinvoke_flags::kSetLastError
-                                 ? il.types().core_type(kInterop, "PInvokeMarshal")
-                                 : nullptr;
-
     const auto target = is_bound_by_link(import, facts) ? std::nullopt : std::optional(look_up_target(il));
-    Marshaller marshaller(il);
-    if (errors) il.call(errors->get_method("ClearLastError"));
-    marshaller.push_arguments();
-    if (target)
-        il.load(*target).op(Opcode::Calli, as_unmanaged(marshaller.native_signature(), method));
-    else
-        il.call(synthesize(Synthetic::NativeCall, method->owner(), import.name, marshaller.native_signature(), method));
-    marshaller.save_result();
-    if (errors) il.call(errors->get_method("SaveLastError"));
-    marshaller.finish();
+    emit_outgoing(il, pinvoke_crossing(method, facts), [&](const Signature& native) {
+        if (target)
+            il.load(*target).op(Opcode::Calli, as_unmanaged(native, method));
+        else
+            il.call(synthesize(Synthetic::NativeCall, method->owner(), import.name, native, method));
+    });
 }
 
 const MethodDesc* call_target(Runtime& runtime, const MethodDesc* method) {
@@ -122,7 +112,7 @@ const MethodDesc* pinvoke_of_cell_accessor(const MethodDesc* method) {
 }
 
 bool is_called_from_native(const MethodDesc* method) {
-    if (!method->token()) return kind_of(method) == Synthetic::Main;
+    if (!method->token()) return kind_of(method) == Synthetic::Main || kind_of(method) == Synthetic::Callback;
     return method->is_static() && method->has_attribute(kInterop, "UnmanagedCallersOnlyAttribute");
 }
 

@@ -1,6 +1,7 @@
 // The methods that no assembly declares, and that the compiler invents.
 #pragma once
 
+#include "frontend/runtime/target_facts.h"
 #include "frontend/types/type_system.h"
 
 namespace aotc::il {
@@ -20,6 +21,15 @@ enum class Synthetic : uint8_t {
     OpenStaticThunk,
     NativeCall,   // the native function behind the subject, a P/Invoke
     CellAccessor, // gives the MethodFixupCell of the subject, a P/Invoke
+    RecordToNative,
+    RecordFromNative,
+    RecordRelease,
+    Callback,              // native code calls a delegate of the owner's type through it
+    NativeDelegateCall,    // the target of a delegate for a native function; the subject is the delegate's Invoke
+    NativeDelegateCreator, // makes such a delegate
+    NativePointerCall,     // marshals around an unmanaged `calli`
+    MarshalQuestion,
+    MarshalAnswer,
 };
 
 inline Synthetic kind_of(const MethodDesc* method) { return Synthetic(method->synthetic().kind); }
@@ -50,5 +60,6 @@ const MethodDesc* library_startup(TypeSystem& types);
 // What overrides `inherited`, CoreLib's own method, for the type. That may be `inherited` itself.
 const MethodDesc* field_helper_override(const TypeDesc* type, const MethodDesc* inherited);
 const MethodDesc* get_thunk_override(const TypeDesc* delegate, const MethodDesc* inherited);
+const MethodDesc* marshal_answer(const TypeDesc* type, const MethodDesc* question, const TargetFacts& target);
 
 } // namespace aotc::il

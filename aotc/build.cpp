@@ -2,6 +2,7 @@
 
 #include "aotc/cleanup.h"
 #include "aotc/collection.h"
+#include "aotc/depfile.h"
 #include "aotc/knobs.h"
 #include "aotc/library_files.h"
 #include "aotc/output_file.h"
@@ -9,6 +10,7 @@
 #include "aotc/references.h"
 #include "aotc/report_files.h"
 #include "aotc/support_assembly.h"
+#include "aotc/symbol_file.h"
 #include "backend/driver/compile.h"
 #include "frontend/errors.h"
 #include "frontend/metadata/module.h"
@@ -17,6 +19,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <fstream>
@@ -25,6 +28,8 @@ namespace aotc {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* kTrainingPrefix = "training-"; // of the profiles in the scratch folder
 
 metadata::Module open_entry_assembly(const fs::path& path) {
     try {
@@ -37,11 +42,9 @@ metadata::Module open_entry_assembly(const fs::path& path) {
 }
 
 void check_entry_assembly(const fs::path& path, Product product) {
-    std::error_code ignored;
-    if (fs::is_directory(path, ignored) ||
-        llvm::is_contained({".csproj", ".fsproj", ".vbproj", ".cs"}, path.extension()))
-        throw InputError(path.string() +
-                         ": not an assembly\n  run `dotnet build`, and give aotc the .dll that it makes");
+    if (llvm::is_contained({".cs", ".sln", ".slnx"}, path.extension()))
+        throw InputError(path.string() + ": not an assembly or a project\n  give aotc a project file, or the .dll "
+                                         "that `dotnet build` makes");
     const metadata::Module module = open_entry_assembly(path);
     if (module.is_reference_assembly())
         module.fail(
@@ -73,10 +76,12 @@ link::Kind link_kind(OutputKind kind) {
     return kind == OutputKind::StaticLibrary ? link::Kind::StaticLibrary : link::Kind::Executable;
 }
 
-void check_not_overwritten(llvm::ArrayRef<std::string> inputs, const std::string& output) {
+void check_not_overwritten(llvm::ArrayRef<std::string> inputs, const std::string& output, const char* option) {
+    if (std::error_code ignored; !fs::exists(output, ignored)) return;
     for (const std::string& input : inputs)
         if (std::error_code ignored; fs::equivalent(input, output, ignored))
-            throw InputError(output + ": the output would replace an input of the build\n  give -o another name");
+            throw InputError(output + ": the output would replace an input of the build\n  give " + option +
+                             " another name");
 }
 
 class Build {
@@ -87,6 +92,8 @@ public:
     void run() {
         output_.emplace(options_.output);
         if (options_.is_library()) library_.emplace(options_);
+        if (!options_.symbol_file.empty()) symbols_.emplace(options_.symbol_file, "--symbol-file");
+        if (!options_.depfile.empty()) depfile_.emplace(options_);
         CompileRequest request = prepare();
         if (!options_.training_runs.empty()) llvm::append_range(request.profiles, gather_profiles(request));
         if (options_.kind == OutputKind::Collection) return record(std::move(request));
@@ -95,6 +102,8 @@ public:
         const fs::path made =
             options_.kind == OutputKind::Object ? fs::path(request.object_path) : link_object(request, "");
         if (library_) library_->publish(result.library, made);
+        if (symbols_) symbols_->publish(split_symbols(made, fs::path(options_.symbol_file).filename()));
+        if (depfile_) depfile_->publish(result.assemblies, scratch_.path());
         output_->publish(made);
 
         progress_.finish(llvm::formatv("{0}: {1:N} methods, {2:N} bytes", options_.output, result.methods_compiled,
@@ -119,11 +128,11 @@ private:
     CompileRequest prepare() {
         const Product product = options_.is_library() ? Product::Library : Product::Program;
         check_entry_assembly(options_.input, product);
-        if (product == Product::Library && !options_.training_runs.empty())
-            throw InputError(
-                options_.input +
-                ": a library cannot be run for --train"
-                "\n  build it with --instrument, run a program that uses it, and build it again with --profile");
+        if (!options_.training_runs.empty() && !metadata::Module(options_.input).entry_point())
+            throw InputError(options_.input +
+                             ": --train runs the library's Main, and it has none"
+                             "\n  give it one, with <OutputType>Exe</OutputType>; or build it with --instrument, run a "
+                             "program that uses it, and build it again with --profile");
         if (!options_.training_runs.empty()) check_runner(options_.runner, options_.target.runtime_identifier);
         for (const std::string& profile : options_.profiles) check_readable_profile(profile);
         for (const std::string& library : options_.native_libraries) check_native_library(library);
@@ -134,7 +143,8 @@ private:
                          .kind = link_kind(options_.kind),
                          .pack = obtain_pack(),
                          .sysroot = options_.sysroot,
-                         .library_name = fs::path(options_.output).filename(),
+                         .library_name =
+                             options_.soname.empty() ? fs::path(options_.output).filename().string() : options_.soname,
                          .native_libraries = options_.native_libraries,
                          .server_gc = is_switched_on(knobs, "System.GC.Server"),
                          .event_pipe = is_switched_on(knobs, "System.Diagnostics.Tracing.EventSource.IsSupported"),
@@ -162,10 +172,12 @@ private:
         };
         if (options_.instrument || !options_.training_runs.empty() || options_.code.stress.gc)
             request.references.insert(request.references.begin(), unpack_support_assembly(scratch_.path()));
-        check_not_overwritten(request.entry_assembly, options_.output);
-        check_not_overwritten(request.references, options_.output);
-        check_not_overwritten(request.profiles, options_.output);
-        check_not_overwritten(options_.native_libraries, options_.output);
+        std::vector<std::string> inputs = options_.named_inputs();
+        inputs.push_back(request.entry_assembly);
+        llvm::append_range(inputs, request.references);
+        check_not_overwritten(inputs, options_.output, "-o");
+        check_not_overwritten(inputs, options_.symbol_file, "--symbol-file");
+        check_not_overwritten(inputs, options_.depfile, "--depfile");
         return request;
     }
 
@@ -187,7 +199,10 @@ private:
         return link::restore_pack(target, scratch_.path());
     }
 
+    // A library is trained as a program, through its Main: profiles speak of IL, which is the same in both.
     std::vector<std::string> gather_profiles(CompileRequest request) {
+        const llvm::SaveAndRestore kind(link_options_.kind, link::Kind::Executable);
+        request.product = Product::Program;
         request.instrument = true;
         request.detail = Detail::Totals;
         request.explains_inlining = false;
@@ -199,10 +214,11 @@ private:
         // It runs from the output's folder, where the finished program will look for its files.
         const fs::path program = output_->draft(link_object(request, "instrumented: "));
 
+        const WorkingFolder folder(options_.training_folder);
         std::vector<std::string> profiles;
         for (const auto& [index, run] : llvm::enumerate(options_.training_runs)) {
             progress_.report("train", index + 1, options_.training_runs.size());
-            profiles.push_back(scratch_.path() / ("training-" + std::to_string(index) + ".aprof"));
+            profiles.push_back(scratch_.path() / (kTrainingPrefix + std::to_string(index) + ".aprof"));
             train(options_.runner, program, run, profiles.back());
         }
         return profiles;
@@ -213,6 +229,7 @@ private:
             progress_.report(stage_prefix + std::string(stage), done, total);
         };
         request.on_warning = [&](std::string_view message) {
+            if (is_about_training(message)) return;
             // A trained build compiles twice, and meets the same things.
             if (warnings_.insert(message).second) progress_.note("warning: " + std::string(message));
         };
@@ -226,11 +243,16 @@ private:
         return linked;
     }
 
+    // A library lacks the Main that trained it, so its own profiles match only in part, and nothing is wrong.
+    [[nodiscard]] bool is_about_training(std::string_view text) const {
+        return options_.is_library() && text.starts_with((scratch_.path() / kTrainingPrefix).native());
+    }
+
     // A profile that matches in full is no news.
     void report_matches(const CompileResult& result) {
         constexpr double kInFull = 0.9995;
         for (const auto& [path, share] : result.matched_shares)
-            if (share < kInFull || options_.print_timings)
+            if ((share < kInFull && !is_about_training(path)) || options_.print_timings)
                 progress_.note(llvm::formatv("{0}: {1:P1} of the profile matches the program", path, share).str());
     }
 
@@ -245,6 +267,8 @@ private:
     const BuildOptions& options_;
     std::optional<OutputFile> output_;
     std::optional<LibraryFiles> library_;
+    std::optional<OutputFile> symbols_;
+    std::optional<Depfile> depfile_;
     ReportFiles reports_;
     ScratchFolder scratch_;
     Progress progress_;
@@ -253,6 +277,12 @@ private:
 };
 
 } // namespace
+
+std::vector<std::string> BuildOptions::named_inputs() const {
+    std::vector<std::string> paths;
+    for (const auto* some : {&profiles, &native_libraries, &other_inputs}) llvm::append_range(paths, *some);
+    return paths;
+}
 
 void build(const BuildOptions& options) { Build(options).run(); }
 

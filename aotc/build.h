@@ -14,9 +14,13 @@ enum class OutputKind : uint8_t { Executable, SharedLibrary, StaticLibrary, Obje
 
 struct BuildOptions {
     std::string input;
+    bool is_from_project = false; // `input` and the files beside it were built by this command
     std::string output;
     OutputKind kind = OutputKind::Executable;
-    std::string header; // a library's; empty: named after the output
+    std::string header;      // a library's; empty: named after the output
+    std::string soname;      // a shared library's; empty: the output's file name
+    std::string symbol_file; // empty: the symbols stay in the output
+    std::string depfile;     // empty: none
     TargetFacts target;
     CodeOptions code;
     std::vector<std::string> code_words; // what `code` was read from, for a collection
@@ -26,18 +30,22 @@ struct BuildOptions {
 
     std::vector<std::string> references;
     std::vector<std::string> native_libraries;
-    std::string runtime_pack; // empty: the one in the NuGet cache
-    std::string sysroot;      // empty: this system
+    std::vector<std::string> other_inputs; // response files, and a project's sources
+    std::string runtime_pack;              // empty: the one in the NuGet cache
+    std::string sysroot;                   // empty: this system
     Knobs features;
 
     bool instrument = false;
     std::vector<std::string> profiles;
     std::vector<TrainingRun> training_runs;
+    std::string training_folder;     // empty: the current one
     std::vector<std::string> runner; // the words before the program in a training run
 
     bool print_timings = false;
     std::vector<std::string> reports;
 
+    // The files that the build reads, other than assemblies.
+    [[nodiscard]] std::vector<std::string> named_inputs() const;
     [[nodiscard]] bool is_library() const {
         return kind == OutputKind::SharedLibrary || kind == OutputKind::StaticLibrary;
     }

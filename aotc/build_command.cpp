@@ -1,13 +1,18 @@
 #include "aotc/build_command.h"
 
 #include "aotc/build.h"
+#include "aotc/knobs.h"
 #include "aotc/option_reader.h"
+#include "aotc/output_file.h"
+#include "aotc/project.h"
 #include "frontend/errors.h"
 
 #include <CLI/CLI.hpp>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <memory>
+#include <set>
 
 namespace aotc {
 namespace {
@@ -15,9 +20,16 @@ namespace {
 // The commands that compile an input, and so share most of their options.
 enum class Purpose : uint8_t { Build, Record, Explain };
 
+std::pair<llvm::StringRef, llvm::StringRef> split_setting(llvm::StringRef text) {
+    expect(text.contains('=') && !text.starts_with('='), "NAME=VALUE");
+    return text.split('=');
+}
+
 class BuildCommand : OptionReader {
 public:
-    BuildCommand(CLI::App& command, Purpose purpose) : OptionReader(command), command_(command), purpose_(purpose) {
+    BuildCommand(CLI::App& command, Purpose purpose, const std::vector<std::string>& response_files)
+        : OptionReader(command), command_(command), purpose_(purpose) {
+        options_.other_inputs = response_files;
         if (purpose == Purpose::Record) options_.kind = OutputKind::Collection;
         add_output_options();
         add_input_options();
@@ -33,21 +45,73 @@ public:
         } catch (const InputError& error) {
             throw CLI::ValidationError(error.what());
         }
-        if (!options_.header.empty() && !options_.is_library())
-            throw CLI::ValidationError("--header needs --kind shared or --kind static");
+        if (is_project(options_.input)) return run_on_project();
+        check_combination();
         options_.code_words = code_words();
+        expand_training_runs();
         purpose_ == Purpose::Explain ? explain(options_, explained_name_) : build(options_);
     }
 
 private:
+    void check_combination() const {
+        if (!options_.header.empty() && !options_.is_library())
+            throw CLI::ValidationError("--header needs --kind shared or --kind static");
+        if (!options_.soname.empty() && options_.kind != OutputKind::SharedLibrary)
+            throw CLI::ValidationError("--soname needs --kind shared");
+        const bool is_linked = options_.kind == OutputKind::Executable || options_.kind == OutputKind::SharedLibrary;
+        if (!options_.symbol_file.empty() && !(is_linked && target_.starts_with("linux")))
+            throw CLI::ValidationError("--symbol-file needs an executable or a shared library for Linux");
+        if (!properties_.empty() && !options_.is_from_project)
+            throw CLI::ValidationError("--property needs a project as INPUT");
+        std::set<std::filesystem::path> outputs;
+        for (Text path : {options_.output, options_.symbol_file, options_.depfile})
+            if (!path.empty() && !outputs.insert(std::filesystem::absolute(path).lexically_normal()).second)
+                throw CLI::ValidationError(path + " is named for two outputs");
+    }
+
+    // Wildcards match in the folder where the program will run.
+    void expand_training_runs() {
+        const WorkingFolder folder(options_.training_folder);
+        for (TrainingRun& run : options_.training_runs) run.arguments = split_words(run.text);
+    }
+
+    // Builds the project, and runs this command again on its assembly, with its options before the user's.
+    void run_on_project() {
+        if (purpose_ != Purpose::Explain) const OutputFile is_writable(options_.output);
+        const BuiltProject project = build_project(options_.input, project_properties());
+
+        CLI::App app;
+        BuildCommand again(app, purpose_, options_.other_inputs);
+        std::vector<std::string> words;
+        for (Text word : project.options)
+            if (!word.starts_with("--") || word.find('=') == std::string::npos ||
+                app.get_option_no_throw(word.substr(0, word.find('='))))
+                words.push_back(word);
+        llvm::append_range(words, given_words([](const CLI::Option&) { return true; }));
+        app.parse(std::vector(words.rbegin(), words.rend()));
+        again.options_.input = project.assembly;
+        again.options_.is_from_project = true;
+        llvm::append_range(again.options_.other_inputs, project.inputs);
+        again.run();
+    }
+
+    [[nodiscard]] std::vector<std::string> project_properties() const {
+        std::vector<std::string> properties = {"RuntimeIdentifier=" + target_, options_.code.level == OptLevel::None
+                                                                                   ? "Configuration=Debug"
+                                                                                   : "Configuration=Release"};
+        if (options_.instrument || !options_.training_runs.empty()) properties.emplace_back("AotcTrain=false");
+        llvm::append_range(properties, properties_);
+        return properties;
+    }
+
     void add_output_options() {
         group("Output");
         if (purpose_ != Purpose::Explain)
             option("-o", "OUT", "The file to write (required)", options_.output)->required();
-        option("--target", "RID", "linux-x64 (default), linux-arm64 or win-x64", target_);
+        option("--target", "linux-x64|linux-arm64|win-x64", "The system to compile for (default linux-x64)", target_);
         option("--cpu", "NAME", "x86-64-v2 (default), x86-64-v3, armv8-a (default), armv8.2-a or native", cpu_);
         if (purpose_ == Purpose::Record) return;
-        option("--kind", "KIND", "exe (default), shared or static for a library, or object for a program's object file",
+        option("--kind", "exe|shared|static|object", "An executable (default), a library, or a program's object file",
                [this](Text value) {
                    options_.kind = parse_choice<OutputKind>(value, {{"exe", OutputKind::Executable},
                                                                     {"shared", OutputKind::SharedLibrary},
@@ -57,15 +121,23 @@ private:
         if (purpose_ == Purpose::Explain) return;
         option("--header", "FILE", "Write a library's C header here (default: foo.h beside libfoo.so)",
                options_.header);
+        option("--soname", "NAME", "The name under which a shared library is loaded (default: OUT's)", options_.soname);
         option("--native-library", "PATH", "Link this object, archive or shared library too (repeatable)",
                options_.native_libraries);
-        CLI::Option* debug = flag("-g", "Keep debug sections", options_.keep_debug_sections);
-        flag("--strip", "Leave out the symbol table", options_.strip)->excludes(debug)->option_text(" ");
+        CLI::Option* debug = flag("-g", "Keep debug sections", options_.keep_debug_sections)->option_text(" ");
+        CLI::Option* strip =
+            flag("--strip", "Leave out the symbol table", options_.strip)->excludes(debug)->option_text(" ");
+        option("--symbol-file", "FILE", "Move the symbols and the debug information to this file", options_.symbol_file)
+            ->excludes(strip);
+        option("--depfile", "FILE", "List the files that the build read, as a rule for Make or Ninja",
+               options_.depfile);
     }
 
     void add_input_options() {
         group("Input");
-        command_.add_option("INPUT", options_.input, "The entry assembly; those beside it are its references")
+        command_
+            .add_option("INPUT", options_.input,
+                        "The entry assembly, with its references beside it; or a project or its folder")
             ->required()
             ->option_text(" ");
         if (purpose_ == Purpose::Explain)
@@ -79,6 +151,16 @@ private:
             expect(!name.empty() && (state.lower() == "true" || state.lower() == "false"), "NAME=true or NAME=false");
             options_.features[name.str()] = state.lower();
         });
+        option("--knob", "NAME=VALUE", "Set a runtime knob, as runtimeconfig.json would (repeatable)",
+               [this](Text value) {
+                   const auto [name, setting] = split_setting(value);
+                   options_.features[name.str()] = knob_text(setting);
+               });
+        option("--property", "NAME=VALUE", "Build a project with this MSBuild property (repeatable)",
+               [this](Text value) {
+                   split_setting(value);
+                   properties_.push_back(value);
+               });
     }
 
     void add_profile_options() {
@@ -88,6 +170,8 @@ private:
         CLI::Option* train =
             option("--train", "ARGS", "Instrument, run with ARGS and rebuild with the profile (repeatable)",
                    [this](Text value) { options_.training_runs.push_back({value, split_words(value)}); });
+        option("--train-in", "DIR", "Start training runs in this folder (default: the current one)",
+               options_.training_folder);
         option("--runner", "COMMAND", "Start training runs through this command, such as an emulator",
                [this](Text value) { options_.runner = split_words(value); });
         if (purpose_ == Purpose::Record) return;
@@ -109,20 +193,22 @@ private:
     CLI::App& command_;
     const Purpose purpose_;
     BuildOptions options_;
+    std::vector<std::string> properties_;
     std::string explained_name_;
     std::string target_ = "linux-x64";
     std::string cpu_;
 };
 
-void add_command(CLI::App& app, const std::string& name, const std::string& help, Purpose purpose) {
+void add_command(CLI::App& app, const std::string& name, const std::string& help, Purpose purpose,
+                 const std::vector<std::string>& response_files = {}) {
     CLI::App* command = app.add_subcommand(name, help);
-    command->callback([state = std::make_shared<BuildCommand>(*command, purpose)] { state->run(); });
+    command->callback([state = std::make_shared<BuildCommand>(*command, purpose, response_files)] { state->run(); });
 }
 
 } // namespace
 
-void add_build_command(CLI::App& app) {
-    add_command(app, "build", "Compile a program into a native executable or library", Purpose::Build);
+void add_build_command(CLI::App& app, const std::vector<std::string>& response_files) {
+    add_command(app, "build", "Compile a program into a native executable or library", Purpose::Build, response_files);
 }
 
 void add_record_command(CLI::App& app) {

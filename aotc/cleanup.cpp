@@ -27,7 +27,7 @@ namespace {
 constexpr std::array kInterrupts = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU, SIGXFSZ};
 constexpr std::array kCrashes = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT};
 
-std::array<std::atomic<const char*>, 4> temporary_paths;
+std::array<std::atomic<const char*>, 16> temporary_paths;
 std::atomic<pid_t> running_child;
 
 // The standard library's version allocates, which a signal handler must not.

@@ -28,15 +28,13 @@ public:
         const llvm::json::Object* options = section(*root.getAsObject(), "runtimeOptions");
         const llvm::json::Object* properties = options ? section(*options, "configProperties") : nullptr;
         if (!properties) return;
-        for (const auto& [name, value] : *properties) knobs[name.str()] = knob_text(value);
+        for (const auto& [name, value] : *properties) knobs[name.str()] = text_of(value);
     }
 
 private:
-    static std::string knob_text(const llvm::json::Value& value) {
+    static std::string text_of(const llvm::json::Value& value) {
         const std::optional<llvm::StringRef> text = value.getAsString();
-        if (!text) return llvm::formatv("{0}", value);
-        const bool is_switch = text->equals_insensitive("true") || text->equals_insensitive("false");
-        return is_switch ? text->lower() : text->str();
+        return text ? knob_text(*text) : llvm::formatv("{0}", value).str();
     }
 
     const llvm::json::Object* section(const llvm::json::Object& parent, const std::string& name) const {
@@ -104,6 +102,11 @@ Knobs program_knobs(const std::filesystem::path& entry_assembly, const TargetFac
     const auto config = std::filesystem::path(entry_assembly).replace_extension(".runtimeconfig.json");
     if (std::error_code ignored; std::filesystem::exists(config, ignored)) RuntimeConfig(config).overlay(knobs);
     return knobs;
+}
+
+std::string knob_text(llvm::StringRef value) {
+    const bool is_switch = value.equals_insensitive("true") || value.equals_insensitive("false");
+    return is_switch ? value.lower() : value.str();
 }
 
 bool is_switched_on(const Knobs& knobs, std::string_view name) {

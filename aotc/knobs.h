@@ -5,6 +5,8 @@
 #include "frontend/runtime/runtime.h"
 #include "opt/options.h"
 
+#include <llvm/ADT/StringRef.h>
+
 #include <filesystem>
 #include <string_view>
 
@@ -12,6 +14,9 @@ namespace aotc {
 
 // Throws InputError if the entry assembly has a runtimeconfig.json that cannot be read.
 Knobs program_knobs(const std::filesystem::path& entry_assembly, const TargetFacts& target, OptLevel level);
+
+// True and false, in any case, become the lower-case words that switches are compared with.
+std::string knob_text(llvm::StringRef value);
 
 bool is_switched_on(const Knobs& knobs, std::string_view name);
 

@@ -3,8 +3,11 @@
 #include "aotc/cleanup.h"
 #include "aotc/diff_command.h"
 #include "aotc/exit_status.h"
+#include "aotc/help_commands.h"
 #include "aotc/profile_command.h"
 #include "aotc/replay_command.h"
+#include "aotc/response_file.h"
+#include "aotc/version.h"
 #include "frontend/errors.h"
 #include "link/error.h"
 #include "link/pack.h"
@@ -22,6 +25,8 @@ std::string usage_of(const CLI::App& app) {
     if (app.got_subcommand("profile"))
         return "\n  usage: aotc profile show FILE..., or aotc profile merge FILE... -o OUT"
                "\n  add --help to either for its options";
+    if (app.got_subcommand("completion"))
+        return "\n  usage: aotc completion bash|zsh\n  `aotc completion --help` has an example";
     const auto usage = [](const std::string& command, const std::string& arguments) {
         return "\n  usage: aotc " + command + " " + arguments + " [options]\n  `aotc " + command +
                " --help` lists the options";
@@ -40,16 +45,19 @@ ExitStatus fail(ExitStatus status, std::string_view message) {
 }
 
 ExitStatus dispatch(int argc, char** argv) {
-    CLI::App app("Compiles a .NET program and its profile into a native executable.", "aotc");
-    app.set_version_flag("--version", "aotc 0.1.0 (runtime pack " + std::string(link::kPackVersion) + ")");
-    add_build_command(app);
+    const CommandLine line = expand_response_files({argv + 1, argv + argc});
+    CLI::App app("Compiles a .NET program and its profile into a native executable or library.", "aotc");
+    app.set_version_flag("--version",
+                         "aotc " + std::string(kVersion) + " (runtime pack " + std::string(link::kPackVersion) + ")");
+    add_build_command(app, line.response_files);
     add_why_command(app);
     add_profile_command(app);
     add_record_command(app);
     add_replay_command(app);
     add_diff_command(app);
+    add_help_commands(app);
     try {
-        app.parse(argc, argv);
+        app.parse(std::vector(line.words.rbegin(), line.words.rend()));
         if (app.get_subcommands().empty()) throw CLI::RequiredError("A command");
         return ExitStatus::Done;
     } catch (const CLI::Success& help_or_version) {

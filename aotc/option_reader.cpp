@@ -136,18 +136,23 @@ void OptionReader::diagnostic_options(CodeOptions& code) {
            [&code](Text value) { code.phase_limit = parse_count(value, 0, UINT32_MAX); });
 }
 
-std::vector<std::string> OptionReader::code_words() const {
+std::vector<std::string> OptionReader::given_words(const std::function<bool(const CLI::Option&)>& is_chosen) const {
     std::vector<std::string> words;
     for (const CLI::Option* option : command_.get_options()) {
-        const std::string name = option->get_name();
-        if (option->get_group() != kOptimizerGroup && option->get_group() != kDiagnosticGroup) continue;
-        if (name == "-j" || name.starts_with("--dump")) continue;
+        if (!is_chosen(*option)) continue;
         for (Text value : option->results()) {
-            words.push_back(name);
+            if (option->nonpositional()) words.push_back(option->get_name());
             if (option->get_expected_min() > 0) words.push_back(value);
         }
     }
     return words;
+}
+
+std::vector<std::string> OptionReader::code_words() const {
+    return given_words([](const CLI::Option& option) {
+        const bool is_in_groups = option.get_group() == kOptimizerGroup || option.get_group() == kDiagnosticGroup;
+        return is_in_groups && option.get_name() != "-j" && !option.get_name().starts_with("--dump");
+    });
 }
 
 CodeOptions parse_code_words(const std::vector<std::string>& words) {

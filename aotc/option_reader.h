@@ -35,6 +35,8 @@ public:
     // Each begins a group.
     void optimizer_options(CodeOptions& code, unsigned& threads);
     void diagnostic_options(CodeOptions& code);
+    // After parsing: the uses of the chosen options, as words that would give them again.
+    [[nodiscard]] std::vector<std::string> given_words(const std::function<bool(const CLI::Option&)>& is_chosen) const;
     // After parsing: the uses of those two groups that bear on the code, as words for `parse_code_words`.
     [[nodiscard]] std::vector<std::string> code_words() const;
 

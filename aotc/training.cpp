@@ -64,6 +64,18 @@ std::string quote_output(const std::string& log) {
 
 } // namespace
 
+WorkingFolder::WorkingFolder(const std::string& folder) {
+    if (folder.empty()) return;
+    earlier_ = std::filesystem::current_path();
+    if (chdir(folder.c_str()) != 0)
+        throw InputError(folder + ": cannot train in this folder: " + std::generic_category().message(errno) +
+                         "\n  give --train-in a folder that exists");
+}
+
+WorkingFolder::~WorkingFolder() {
+    if (std::error_code ignored; !earlier_.empty()) std::filesystem::current_path(earlier_, ignored);
+}
+
 std::vector<std::string> split_words(const std::string& text) {
     wordexp_t words = {};
     switch (wordexp(text.c_str(), &words, WRDE_NOCMD)) {

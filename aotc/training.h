@@ -12,6 +12,18 @@ struct TrainingRun {
     std::vector<std::string> arguments;
 };
 
+// Makes `folder` the current one while it lives, unless it is empty. Throws InputError.
+class WorkingFolder {
+public:
+    explicit WorkingFolder(const std::string& folder);
+    WorkingFolder(const WorkingFolder&) = delete;
+    WorkingFolder& operator=(const WorkingFolder&) = delete;
+    ~WorkingFolder();
+
+private:
+    std::filesystem::path earlier_;
+};
+
 // Splits and expands `text` as a shell would, but runs no shell. Throws std::invalid_argument for what would need one.
 std::vector<std::string> split_words(const std::string& text);
 

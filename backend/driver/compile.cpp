@@ -88,6 +88,7 @@ CompileResult compile(const CompileRequest& request) {
         result.code_bytes = image.code_bytes;
     }
     result.stages = clock.finish();
+    for (const Assembly* assembly : types.open_assemblies()) result.assemblies.push_back(assembly->path());
     if (request.detail != Detail::Totals) result.methods = take_records(compilation.jobs, program);
     result.inlining = inline_records(compilation.jobs);
     return result;

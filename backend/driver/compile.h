@@ -44,6 +44,7 @@ struct CompileResult {
     };
 
     std::vector<Stage> stages;
+    std::vector<std::string> assemblies; // the files that were opened
     std::vector<Stage> phases; // the time of all threads in each step of a method, if the request asks for methods
     size_t methods_imported = 0;
     size_t methods_compiled = 0;

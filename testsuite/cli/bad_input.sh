@@ -6,10 +6,15 @@ test_missing_input() {
     says absent.dll "No such file" "dotnet build"
 }
 
-test_project_as_input() {
-    touch app.csproj
-    refuses app.csproj -o out && says app.csproj "dotnet build"
-    refuses . -o out && says "dotnet build"
+test_input_that_is_no_project() {
+    refuses . -o out && says "no project file"
+    refuses absent.csproj -o out && says absent.csproj "no such project"
+    touch a.csproj b.fsproj app.cs
+    refuses . -o out && says "a.csproj, b.fsproj"
+    refuses app.cs -o out && says app.cs "a project file"
+    mock_dotnet 'echo "app.cs(1,1): error CS1002"; exit 1'
+    PATH=$PWD/bin:$PATH refuses a.csproj -o out && says a.csproj "error CS1002"
+    misuses build app.dll -o out --property A=B && says "needs a project"
 }
 
 test_input_that_is_no_assembly() {

@@ -2,22 +2,25 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 namespace aotc {
 
 class MethodDesc;
 class TypeDesc;
+struct CodeMap;
 struct Symbol;
 
 enum class RelocationKind : uint8_t {
-    Absolute64,     // target + addend
-    Relative32,     // target + addend - the field's own address
-    Call32,         // the same, in a call or a jump, so it may go through the PLT
-    GotRelative32,  // the same, of a word that holds the target's address
-    ThreadOffset32, // the TLS target's offset from the thread pointer, + addend
-    Descriptor32,   // a distance to the TLS target's descriptor, for a DescriptorCall
-    ImageOffset32,  // target + addend - the start of the loaded image
+    Absolute64,      // target + addend
+    Relative32,      // target + addend - the field's own address
+    Call32,          // the same, in a call or a jump, so it may go through the PLT
+    GotRelative32,   // the same, of a word that holds the target's address
+    ThreadOffset32,  // the TLS target's offset from the thread pointer, + addend
+    Descriptor32,    // a distance to the TLS target's descriptor, for a DescriptorCall
+    ImageOffset32,   // target + addend - the start of the loaded image
+    SectionOffset32, // target + addend - the start of its section, which is one of the debug sections
 
     // Fields of 32-bit instructions. A page is 4 KiB, and its number counts from the instruction's own.
     Branch26,
@@ -103,6 +106,7 @@ struct MachineCode {
     double score = 0; // the estimated cost of one call
     double heat = 0;  // its share of all that training executed
     std::vector<ProfiledCall> calls;
+    std::shared_ptr<const CodeMap> map; // only for debug information
 };
 
 } // namespace aotc

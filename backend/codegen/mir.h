@@ -99,6 +99,7 @@ enum class Opcode : uint16_t {
     Move,          // to the first operand from the second; only the allocator makes these
     Retype,        // no code: the tied operand becomes another value
     KeepAlive,     // no code
+    Statement,     // does nothing, but gives a debugger an address to stop at
     StoreArgument, // at `immediate` in the outgoing area
     Call,          // of `address.symbol` if it is direct, else through its memory or Register operand
     Guard,         // goes to the block `immediate`, which throws, if `condition` holds
@@ -134,6 +135,7 @@ struct Instr {
     // Into MachineFunction::root_sets, where the thread can be stopped before the instruction and after it.
     uint32_t roots_before = kNone;
     uint32_t roots_after = kNone;
+    Value origin = Value::None; // the instruction of the IR that it was selected for
     int64_t immediate = 0;
     RegSet clobbers = 0; // only a Call may have its uses in these
     Address address;

@@ -8,9 +8,9 @@
 namespace aotc::mir {
 namespace {
 
-constexpr std::string_view kOpcodes[] = {"enter",          "build_frame", "move",   "retype",      "keep_alive",
-                                         "store_argument", "call",        "guard",  "jump",        "enter_try",
-                                         "branch",         "switch",      "return", "leave_catch", "unreachable"};
+constexpr std::string_view kOpcodes[] = {
+    "enter", "build_frame", "move",      "retype", "keep_alive", "statement", "store_argument", "call",
+    "guard", "jump",        "enter_try", "branch", "switch",     "return",    "leave_catch",    "unreachable"};
 static_assert(std::size(kOpcodes) == size_t(Opcode::FirstOfTarget));
 
 std::string place(const MachineFunction& function, Location location) {

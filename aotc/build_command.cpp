@@ -47,6 +47,7 @@ public:
         }
         if (is_project(options_.input)) return run_on_project();
         check_combination();
+        options_.target.direct_pinvokes = direct_pinvokes_;
         options_.code_words = code_words();
         expand_training_runs();
         purpose_ == Purpose::Explain ? explain(options_, explained_name_) : build(options_);
@@ -146,6 +147,11 @@ private:
         option("-r", "PATH", "Another assembly, or a folder of them (repeatable)", options_.references);
         option("--runtime-pack", "DIR", "Use this copy of the runtime pack", options_.runtime_pack);
         option("--sysroot", "DIR", "Take the target's system libraries from this tree", options_.sysroot);
+        option("--direct-pinvoke", "NAME", "Bind a library, or library!function, in the link (repeatable)",
+               [this](Text value) {
+                   expect(!value.empty() && value.front() != '!' && value.back() != '!', "LIBRARY or LIBRARY!FUNCTION");
+                   direct_pinvokes_.push_back(value);
+               });
         option("--feature", "NAME=BOOL", "Set a feature switch (repeatable)", [this](Text value) {
             const auto [name, state] = llvm::StringRef(value).split('=');
             expect(!name.empty() && (state.lower() == "true" || state.lower() == "false"), "NAME=true or NAME=false");
@@ -197,6 +203,7 @@ private:
     std::string explained_name_;
     std::string target_ = "linux-x64";
     std::string cpu_;
+    std::vector<std::string> direct_pinvokes_;
 };
 
 void add_command(CLI::App& app, const std::string& name, const std::string& help, Purpose purpose,

@@ -11,6 +11,16 @@ namespace aotc {
 
 class Progress {
 public:
+    using Clock = std::chrono::steady_clock;
+    using Seconds = std::chrono::duration<double>;
+
+    struct Stage {
+        std::string name;
+        Clock::time_point start;
+        Seconds elapsed{};
+        size_t done = 0, total = 0;
+    };
+
     // `may_draw` is false when other output would run into a half-drawn line.
     explicit Progress(bool may_draw);
     Progress(const Progress&) = delete;
@@ -22,18 +32,9 @@ public:
     void note(std::string_view message);
     void finish(std::string_view summary);
     void print_timings() const;
+    [[nodiscard]] const std::vector<Stage>& stages() const { return stages_; }
 
 private:
-    using Clock = std::chrono::steady_clock;
-    using Seconds = std::chrono::duration<double>;
-
-    struct Stage {
-        std::string name;
-        Clock::time_point start;
-        Seconds elapsed{};
-        size_t done = 0, total = 0;
-    };
-
     void draw(std::string_view ending);
     void erase_line() const;
     void end_stage();

@@ -27,37 +27,6 @@ void write_bailouts(Json& json, const MethodRecord& method) {
     }
 }
 
-void write_method(Json& json, const MethodRecord& method) {
-    json.attribute("name", json_text(method.name));
-    json.attribute("id", hexadecimal(method.hash));
-    json.attribute("heat", method.heat);
-    json.attribute("effort", kEffortNames[size_t(method.effort)]);
-    json.attribute("rounds", method.rounds);
-    if (method.taken_back) json.attribute("taken_back", method.taken_back);
-    if (method.has_cycled) json.attribute("cycled", true);
-    json.attribute("work", method.work);
-    json.attribute("code_bytes", method.code_bytes);
-    json.attribute("code_hash", hexadecimal(method.code_hash));
-    json.attribute("score", method.score);
-    if (!method.bailouts.empty()) json.attributeArray("bailouts", [&] { write_bailouts(json, method); });
-    if (!method.assembly.empty()) json.attribute("assembly", json_text(method.assembly));
-}
-
-void write_inlining(Json& json, const InlineRecord& record) {
-    const InlineDecision& decision = record.decision;
-    json.attribute("method", json_text(record.method));
-    if (record.caller != record.method) json.attribute("within", json_text(record.caller));
-    json.attribute("il_offset", decision.il_offset);
-    json.attribute("callee", json_text(record.callee));
-    json.attribute("inlined", is_inlined(decision.reason));
-    json.attribute("reason", llvm::StringRef(name_of(decision.reason)));
-    json.attribute("frequency", decision.frequency);
-    if (decision.reason > InlineReason::OverBudget) return; // it was never weighed
-    json.attribute("growth", decision.growth);
-    json.attribute("benefit", decision.benefit);
-    if (decision.reason != InlineReason::NoGrowth) json.attribute("merit", decision.merit);
-}
-
 void write_totals(Json& json, const CompileResult& result) {
     const Totals totals = add_up(result.methods);
     json.attribute("methods_imported", result.methods_imported);
@@ -102,6 +71,37 @@ static bool fromJSON(const llvm::json::Value& value, MethodRecord& method, llvm:
            object.mapOptional("bailouts", method.bailouts) && object.mapOptional("assembly", method.assembly);
 }
 // NOLINTEND(readability-identifier-naming, misc-use-anonymous-namespace)
+
+void write_method(Json& json, const MethodRecord& method) {
+    json.attribute("name", json_text(method.name));
+    json.attribute("id", hexadecimal(method.hash));
+    json.attribute("heat", method.heat);
+    json.attribute("effort", kEffortNames[size_t(method.effort)]);
+    json.attribute("rounds", method.rounds);
+    if (method.taken_back) json.attribute("taken_back", method.taken_back);
+    if (method.has_cycled) json.attribute("cycled", true);
+    json.attribute("work", method.work);
+    json.attribute("code_bytes", method.code_bytes);
+    json.attribute("code_hash", hexadecimal(method.code_hash));
+    json.attribute("score", method.score);
+    if (!method.bailouts.empty()) json.attributeArray("bailouts", [&] { write_bailouts(json, method); });
+    if (!method.assembly.empty()) json.attribute("assembly", json_text(method.assembly));
+}
+
+void write_inlining(Json& json, const InlineRecord& record) {
+    const InlineDecision& decision = record.decision;
+    json.attribute("method", json_text(record.method));
+    if (record.caller != record.method) json.attribute("within", json_text(record.caller));
+    json.attribute("il_offset", decision.il_offset);
+    json.attribute("callee", json_text(record.callee));
+    json.attribute("inlined", is_inlined(decision.reason));
+    json.attribute("reason", llvm::StringRef(name_of(decision.reason)));
+    json.attribute("frequency", decision.frequency);
+    if (decision.reason > InlineReason::OverBudget) return; // it was never weighed
+    json.attribute("growth", decision.growth);
+    json.attribute("benefit", decision.benefit);
+    if (decision.reason != InlineReason::NoGrowth) json.attribute("merit", decision.merit);
+}
 
 Totals add_up(const std::vector<MethodRecord>& methods) {
     Totals totals;

@@ -4,6 +4,8 @@
 
 #include "backend/driver/compile.h"
 
+#include <llvm/Support/JSON.h>
+
 #include <filesystem>
 
 namespace aotc {
@@ -16,6 +18,10 @@ struct Totals {
 };
 
 Totals add_up(const std::vector<MethodRecord>& methods);
+
+// These write the attributes of one entry.
+void write_method(llvm::json::OStream& json, const MethodRecord& method);
+void write_inlining(llvm::json::OStream& json, const InlineRecord& record);
 
 // These throw InputError.
 void write_report(const CompileResult& result, const std::filesystem::path& path);

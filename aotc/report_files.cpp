@@ -1,17 +1,38 @@
 #include "aotc/report_files.h"
 
 #include "aotc/report.h"
+#include "aotc/report_page.h"
+
+#include <llvm/ADT/STLExtras.h>
 
 namespace aotc {
+namespace {
+
+namespace fs = std::filesystem;
+
+BuildFacts build_facts(const BuildOptions& options, const Progress& progress) {
+    BuildFacts facts{.output_name = fs::path(options.output).filename(),
+                     .output_bytes = fs::file_size(options.output),
+                     .target = options.target.runtime_identifier + ", " + options.target.cpu,
+                     .training_runs = options.training_runs.size()};
+    for (const Progress::Stage& stage : progress.stages()) facts.stages.push_back({stage.name, stage.elapsed.count()});
+    return facts;
+}
+
+} // namespace
 
 ReportFiles::ReportFiles(const BuildOptions& options) : options_(options) {
     for (const std::string& path : options.reports) files_.emplace_back(path, "--report");
 }
 
-void ReportFiles::publish(const CompileResult& result, const Progress&, const std::filesystem::path& scratch) {
-    for (size_t index = 0; index < options_.reports.size(); ++index) {
-        write_report(result, scratch / "report.json");
-        files_[index].publish(scratch / "report.json");
+void ReportFiles::publish(const CompileResult& result, const Progress& progress, const fs::path& scratch) {
+    for (const auto [path, file] : llvm::zip_equal(options_.reports, files_)) {
+        if (path.ends_with(".html")) {
+            file.write(report_page(result, build_facts(options_, progress)));
+        } else {
+            write_report(result, scratch / "report.json");
+            file.publish(scratch / "report.json");
+        }
     }
 }
 

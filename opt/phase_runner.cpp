@@ -65,6 +65,7 @@ Changes PhaseRunner::run(phase::Sequence phases, bool is_repeat) {
 Changes PhaseRunner::step(std::string_view name, llvm::function_ref<Changes()> run) {
     Changes changes;
     run_step(function.method, name, [&] {
+        const auto timer = pipeline.times.measure(name);
         attempt.work += size_;
         changes = run();
         if (changes) {

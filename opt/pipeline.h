@@ -6,6 +6,7 @@
 #include "opt/dump/dump.h"
 #include "opt/options.h"
 #include "opt/phases/program_phases.h"
+#include "opt/step_times.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/SmallBitVector.h>
@@ -22,6 +23,7 @@ public:
 
     const CodeOptions& options;
     mutable Dump dump;
+    mutable StepTimes times;
 
     // Just after import: brings the function to SSA form, and drops the dead code that would make the program larger.
     void clean_up(Function& function) const;

@@ -1,6 +1,7 @@
 #include "backend/driver/compile.h"
 
 #include "backend/driver/stages.h"
+#include "backend/explain/explain.h"
 #include "backend/image/image.h"
 #include "frontend/types/type_system.h"
 #include "opt/program/program.h"
@@ -15,6 +16,14 @@ std::vector<MethodRecord> take_records(MethodJobs& jobs, const Program& program)
     std::vector<MethodRecord> records;
     for (const MethodDesc* method : program.reachable.methods) records.push_back(std::move(jobs[method].record));
     std::ranges::sort(records, {}, [](const MethodRecord& record) { return std::tie(record.name, record.hash); });
+    return records;
+}
+
+std::vector<MethodRecord> vanished_records(MethodJobs& jobs, const Program& program) {
+    std::vector<MethodRecord> records;
+    for (const MethodJob& job : jobs)
+        if (job.heat > 0 && !program.reachable.has_code(job.method))
+            records.push_back({.name = job.method->full_name(), .hash = job.method->stable_hash(), .heat = job.heat});
     return records;
 }
 
@@ -59,6 +68,7 @@ CompileResult compile(const CompileRequest& request) {
     StageClock clock(request);
     clock.begin("load");
     const Pipeline pipeline(request.code);
+    if (request.detail != Detail::Totals) pipeline.times.start();
     const Attempts attempts(request.code);
     TypeSystem types(request.entry_assembly, request.references);
     Runtime runtime(types, request.target, request.knobs, request.product);
@@ -71,6 +81,7 @@ CompileResult compile(const CompileRequest& request) {
     profiling.finish_discovery(discovered);
     assign_effort(compilation, discovered);
     const Program program(runtime, optimize_program(compilation, discovered));
+    if (!request.explained_name.empty()) return {.explanation = explain_name(compilation, discovered)};
     const std::vector<MachineCode> code = generate_program(compilation, program);
     pipeline.dump.write();
 
@@ -89,7 +100,11 @@ CompileResult compile(const CompileRequest& request) {
     }
     result.stages = clock.finish();
     for (const Assembly* assembly : types.open_assemblies()) result.assemblies.push_back(assembly->path());
-    if (request.detail != Detail::Totals) result.methods = take_records(compilation.jobs, program);
+    for (const auto& [name, seconds] : pipeline.times.seconds()) result.phases.push_back({name, seconds});
+    if (request.detail != Detail::Totals) {
+        result.methods = take_records(compilation.jobs, program);
+        result.vanished_methods = vanished_records(compilation.jobs, program);
+    }
     result.inlining = inline_records(compilation.jobs);
     return result;
 }

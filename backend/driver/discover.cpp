@@ -86,7 +86,10 @@ private:
 
     void adopt(MethodJob& job, llvm::function_ref<Function()> make) const {
         std::optional<Function> function;
-        run_step(job.method, "import", [&] { function.emplace(make()); });
+        run_step(job.method, "import", [&] {
+            const auto timer = compilation_.pipeline.times.measure("import");
+            function.emplace(make());
+        });
         compilation_.pipeline.clean_up(*function);
         run_step(job.method, "discovery", [&] {
             job.imported = keep_version(*function);

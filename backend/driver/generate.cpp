@@ -79,6 +79,7 @@ Generated attempt_generation(const Compilation& compilation, const Program& prog
     const bool wants_assembly = is_dumped || compilation.request.detail == Detail::Assembly;
     Generated made;
     run_step(method, "code generation", [&] {
+        const auto timer = pipeline.times.measure("code generation");
         if (options.stress.gc) insert_gc_polls(function, *options.stress.gc);
         llvm::raw_string_ostream out(made.assembly);
         made.code = generate_code(function, program.runtime.target, options, wants_assembly ? &out : nullptr);

@@ -1,6 +1,7 @@
 #include "aotc/library_files.h"
 
 #include "frontend/errors.h"
+#include "link/coff_link.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -43,6 +44,11 @@ fs::path header_beside(fs::path library) {
     return library.replace_filename((stem.starts_with("lib") && stem != "lib" ? stem.substr(3) : stem) + ".h");
 }
 
+// foo.lib for foo.dll.
+fs::path import_library_beside(fs::path library) {
+    return library.extension() == ".dll" ? library.replace_extension(".lib") : library.concat(".lib");
+}
+
 bool is_generated(const fs::path& header) {
     std::string line;
     std::getline(std::ifstream(header), line);
@@ -65,9 +71,12 @@ fs::path header_path(const BuildOptions& options) {
 
 } // namespace
 
-LibraryFiles::LibraryFiles(const BuildOptions& options) : header_(header_path(options), "--header") {}
+LibraryFiles::LibraryFiles(const BuildOptions& options)
+    : header_(header_path(options), "--header"), import_library_(import_library_beside(options.output)) {}
 
-void LibraryFiles::publish(const LibraryInterface& library, const fs::path& /*linked*/) {
+void LibraryFiles::publish(const LibraryInterface& library, const fs::path& linked) {
+    if (const fs::path made = link::import_library_of(linked); fs::exists(made))
+        OutputFile(import_library_).publish(made);
     const std::string& declarations = library.declarations;
     const bool has_characters = declarations.find("char16_t") != std::string::npos;
     header_.write(llvm::formatv(kHeader, kFirstLine, llvm::xxh3_64bits(declarations),

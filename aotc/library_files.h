@@ -1,4 +1,4 @@
-// The files that go with a library: its C header.
+// The files that go with a library: its C header, and for a DLL its import library.
 #pragma once
 
 #include "aotc/build.h"
@@ -17,6 +17,7 @@ public:
 
 private:
     OutputFile header_;
+    std::filesystem::path import_library_;
 };
 
 } // namespace aotc

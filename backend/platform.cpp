@@ -1,7 +1,9 @@
 #include "backend/platform.h"
 
+#include "backend/object/coff_writer.h"
 #include "backend/object/elf_writer.h"
 #include "backend/x64/target.h"
+#include "backend/x64/unwind_info.h"
 #include "frontend/errors.h"
 
 namespace aotc {
@@ -12,7 +14,12 @@ template <const ElfMachine& kMachine> void write_elf_for(ObjectFile& object, con
 }
 
 constexpr Platform kPlatforms[] = {
-    {"linux-x64", x64::target, x64::unboxing_stub, write_elf_for<kElfX64>},
+    {"linux-x64", x64::target<x64::kSystemV>, x64::unboxing_stub<x64::kSystemV>, write_elf_for<kElfX64>},
+    {"win-x64",
+     x64::target<x64::kWindows>,
+     x64::unboxing_stub<x64::kWindows>,
+     write_coff,
+     {RelocationKind::ImageOffset32, x64::unwind_info, sizeof(uint32_t)}},
 };
 
 } // namespace

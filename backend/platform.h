@@ -14,6 +14,15 @@ namespace mir {
 class Target;
 }
 
+// How the runtime gets from an unwind entry to a method's flags, clauses and GC info.
+struct CodeInfoFormat {
+    RelocationKind reference = RelocationKind::Relative32; // to the clauses, and from them to types
+    // The description of the frame, if the flags follow that and the unwind entry has no pointer to them. The runtime
+    // then finds a funclet's method by the order of the entries.
+    Chunk (*unwind_info)(const CodePart& part) = nullptr;
+    uint32_t alignment = 1;
+};
+
 struct Platform {
     std::string_view runtime_identifier;
     const mir::Target& (*code_generator)(const TargetFacts& facts);
@@ -21,6 +30,7 @@ struct Platform {
     Chunk (*unboxing_stub)(Label method);
     // Throws InputError if the file cannot be written.
     void (*write_object)(ObjectFile& object, const std::string& path);
+    CodeInfoFormat code_info{};
 };
 
 const Platform& platform_of(const TargetFacts& facts);

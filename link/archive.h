@@ -1,13 +1,17 @@
-// Static libraries.
+// Lists of objects and archives, in any format. Both functions throw Error.
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringSet.h>
+
 #include <filesystem>
-#include <span>
 
 namespace aotc::link {
 
-// Writes an archive of the object and of all members of the other archives, without dates or owners. Throws Error.
-void write_archive(const std::filesystem::path& output, const std::filesystem::path& object,
-                   std::span<const std::filesystem::path> archives);
+// Writes one archive of the objects and of the archives' members, without dates or owners.
+void write_archive(const std::filesystem::path& output, llvm::ArrayRef<std::filesystem::path> files);
+
+// All that they define for others, or take from others.
+llvm::StringSet<> global_names(llvm::ArrayRef<std::filesystem::path> files);
 
 } // namespace aotc::link

@@ -177,9 +177,7 @@ void ElfMembers::check_exports(std::span<const std::string> exports) const {
             for (const StringRef name : llvm::concat<const StringRef>(member.defined, member.undefined))
                 taken.insert(name);
     for (const std::string& name : exports)
-        if (taken.contains(name))
-            throw Error("cannot export \"" + name +
-                        "\": the runtime uses a native function of that name\n  give the method another EntryPoint");
+        if (taken.contains(name)) throw export_clash(name);
 }
 
 void ElfMembers::write_static_library(const fs::path& output, const Options& options) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace aotc::link {
 
@@ -8,5 +9,10 @@ namespace aotc::link {
 struct Error : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
+
+inline Error export_clash(const std::string& name) {
+    return Error("cannot export \"" + name +
+                 "\": the runtime uses a native function of that name\n  give the method another EntryPoint");
+}
 
 } // namespace aotc::link

@@ -1,5 +1,6 @@
 #include "link/linker.h"
 
+#include "link/coff_link.h"
 #include "link/elf_link.h"
 #include "link/error.h"
 
@@ -17,6 +18,7 @@ struct Linker {
 constexpr Linker kLinkers[] = {
     {"linux-x64", check_linux, link_elf},
     {"linux-arm64", check_linux, link_elf},
+    {"win-x64", check_windows, link_coff},
 };
 
 const Linker& linker_for(const Options& options) {

@@ -6,6 +6,7 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/CrashRecoveryContext.h>
 
+LLD_HAS_DRIVER(coff)
 LLD_HAS_DRIVER(elf)
 
 namespace aotc::link {
@@ -17,7 +18,8 @@ void run_lld(const std::vector<std::string>& words) {
 
     // LLD meets some errors by exiting, which a recovery context turns into a return.
     llvm::CrashRecoveryContext::Enable();
-    const lld::Result result = lld::lldMain(arguments, stream, stream, {{lld::Gnu, &lld::elf::link}});
+    const lld::Result result =
+        lld::lldMain(arguments, stream, stream, {{lld::Gnu, &lld::elf::link}, {lld::WinLink, &lld::coff::link}});
     llvm::CrashRecoveryContext::Disable();
     if (result.retCode != 0) throw Error("the link failed\n" + llvm::StringRef(messages).trim().str());
 }

@@ -219,6 +219,7 @@ BlockId Selector::throw_block(Fault fault) {
     if (is_new) {
         MachineBlock& block = function.blocks.emplace_back();
         block.region = region;
+        function.frame.outgoing = std::max(function.frame.outgoing, function.target.plan_call({}).stack_size);
         InstrBuilder(block.instrs.emplace_back(Instr{.opcode = Opcode::Call}))
             .direct(ir.runtime->symbols.get(SymbolKind::Method, ir.runtime->helper(throw_helper(fault))))
             .flag(kSafepoint | kStopsThread | kNeverReturns)

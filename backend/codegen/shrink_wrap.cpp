@@ -127,7 +127,8 @@ private:
 void shrink_wrap(MachineFunction& function) {
     const Frame& frame = function.frame;
     const bool is_empty = frame.saved == 0 && frame.locals_size == 0;
-    if (!is_empty && !frame.has_frame_pointer && !frame.has_transitions) ShrinkWrapper(function).run();
+    if (!is_empty && !frame.has_frame_pointer && !frame.has_transitions && function.target.can_delay_prologue())
+        ShrinkWrapper(function).run();
 }
 
 } // namespace aotc::mir

@@ -77,6 +77,8 @@ public:
     // of 0 puts the frame pointer at the bottom, where the prologue leaves the stack pointer.
     [[nodiscard]] virtual uint32_t frame_pointer_depth() const = 0;
     [[nodiscard]] virtual uint32_t saved_area_size(const Frame& frame) const = 0;
+    // Whether unwind info can describe a prologue that is not at the start of the method.
+    [[nodiscard]] virtual bool can_delay_prologue() const { return true; }
 
     // Whether a floating value can be stored with no register.
     [[nodiscard]] virtual bool stores_directly(const Inst& constant) const = 0;

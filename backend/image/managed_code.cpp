@@ -18,34 +18,40 @@ constexpr uint32_t kCodeAlignment = 4; // bit 1 of a code address marks a fat fu
 constexpr uint8_t kHasClauses = 0x04;
 constexpr uint8_t kCalledFromNative = 0x08;
 
-Label add_clauses(ImageBuilder& image, std::span<const EhClause> clauses) {
+Label add_clauses(ImageBuilder& image, const CodeInfoFormat& format, std::span<const EhClause> clauses) {
     Chunk table;
     put_unsigned(table, clauses.size());
     for (const EhClause& clause : clauses) {
         put_unsigned(table, clause.try_start);
         put_unsigned(table, (clause.try_end - clause.try_start) << 2 | uint32_t(clause.kind));
         put_unsigned(table, clause.handler);
-        if (clause.kind == EhClause::Kind::Catch) table.relative(image.method_table(clause.caught));
+        if (clause.kind == EhClause::Kind::Catch) table.reference(format.reference, image.method_table(clause.caught));
         if (clause.kind == EhClause::Kind::Filter) put_unsigned(table, clause.filter);
     }
     return image.object.label_at(image.object.add(Section::CodeInfo, 1, table));
 }
 
 void add_frames(ImageBuilder& image, const MachineCode& code, Spot start) {
+    const CodeInfoFormat& format = platform_of(image.runtime.target).code_info;
     ObjectFile& object = image.object;
-    Chunk body;
-    body.u8((code.clauses.empty() ? 0 : kHasClauses) | (code.called_from_native ? kCalledFromNative : 0));
-    if (!code.clauses.empty()) body.relative(add_clauses(image, code.clauses));
-    body.append(code.gc_info);
-    Spot body_info = object.add(Section::CodeInfo, 1, body);
-    object.add_frame(start, code.parts.front(), body_info);
-
-    for (const CodePart& part : llvm::drop_begin(code.parts)) {
-        Chunk funclet;
-        funclet.u8(uint8_t(part.kind));
-        funclet.relative(object.label_at(body_info));
-        funclet.u32(part.start);
-        object.add_frame(start, part, object.add(Section::CodeInfo, 1, funclet));
+    Spot body_info{};
+    for (const CodePart& part : code.parts) {
+        const bool is_body = part.kind == CodePart::Kind::Body;
+        Chunk info = format.unwind_info ? format.unwind_info(part) : Chunk();
+        if (is_body) {
+            info.u8((code.clauses.empty() ? 0 : kHasClauses) | (code.called_from_native ? kCalledFromNative : 0));
+            if (!code.clauses.empty()) info.reference(format.reference, add_clauses(image, format, code.clauses));
+            info.append(code.gc_info);
+        } else {
+            info.u8(uint8_t(part.kind));
+            if (!format.unwind_info) {
+                info.relative(object.label_at(body_info));
+                info.u32(part.start);
+            }
+        }
+        const Spot place = object.add(Section::CodeInfo, format.alignment, info);
+        if (is_body) body_info = place;
+        object.add_frame(start, part, place);
     }
 }
 

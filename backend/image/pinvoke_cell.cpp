@@ -16,6 +16,15 @@ uint32_t search_paths(const MethodDesc* method) {
     return attribute && !attribute->fixed.empty() ? kHasSearchPaths | uint32_t(attribute->fixed[0].bits) : 0;
 }
 
+// The CharSet whose letter, A or W, is also tried after the function's name; or 0 for the exact spelling only.
+uint32_t name_suffix(const metadata::ImplMapRow& import) {
+    using namespace metadata::pinvoke_flags;
+    constexpr uint32_t kLetterA = 2;
+    constexpr uint32_t kLetterW = 3;
+    if (import.flags & kExactSpelling) return 0;
+    return llvm::is_contained({kUnicode, kAutoCharSet}, import.flags & kCharSetMask) ? kLetterW : kLetterA;
+}
+
 // A ModuleFixupCell.
 Label library_cell(ImageBuilder& image, const MethodDesc* method, std::string_view library) {
     uint32_t paths = search_paths(method);
@@ -40,7 +49,7 @@ void define_pinvoke_cell(ImageBuilder& image, const Symbol* symbol) {
     out.pointer(Label::None); // the function's address
     out.pointer(image.c_string(import->name.empty() ? method->name() : import->name));
     out.pointer(library_cell(image, method, import->library));
-    out.u64(0); // no "A" or "W" to try after the name
+    out.u64(image.runtime.target.speaks_utf16 ? name_suffix(*import) : 0);
     image.define(symbol, Section::Data, 8, out);
 }
 

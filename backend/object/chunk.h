@@ -44,8 +44,10 @@ struct Chunk {
         zeros(8);
     }
     // A 32-bit distance from the field itself.
-    void relative(Label target, int32_t addend = 0) {
-        fixups.push_back({size(), target, addend, RelocationKind::Relative32});
+    void relative(Label target, int32_t addend = 0) { reference(RelocationKind::Relative32, target, addend); }
+    // Any 32-bit field.
+    void reference(RelocationKind kind, Label target, int32_t addend = 0) {
+        fixups.push_back({size(), target, addend, kind});
         zeros(4);
     }
 };

@@ -1,25 +1,14 @@
-// MC lays out the file and writes its symbol, string and relocation tables. This is a serial stage, so MC is given
-// nothing to work out: each section is one fragment of finished bytes, and each remaining fixup already has its ELF
-// relocation type and is an offset from the start of a section or from an external symbol.
+// Each fixup reaches MC with its ELF relocation type already chosen.
 #include "backend/object/elf_writer.h"
 
-#include "backend/mc_target.h"
+#include "backend/object/mc_writer.h"
 #include "frontend/errors.h"
 
 #include <llvm/BinaryFormat/ELF.h>
-#include <llvm/MC/MCAsmBackend.h>
-#include <llvm/MC/MCCodeEmitter.h>
-#include <llvm/MC/MCContext.h>
 #include <llvm/MC/MCELFStreamer.h>
-#include <llvm/MC/MCExpr.h>
-#include <llvm/MC/MCObjectFileInfo.h>
-#include <llvm/MC/MCObjectWriter.h>
 #include <llvm/MC/MCSectionELF.h>
 #include <llvm/MC/MCSymbolELF.h>
-#include <llvm/MC/MCTargetOptions.h>
-#include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/Casting.h>
-#include <llvm/Support/raw_ostream.h>
 
 namespace aotc {
 
@@ -49,109 +38,51 @@ constexpr SectionFormat kSectionFormats[kSectionCount] = {
 };
 constexpr SectionFormat kNoExecutableStack = {".note.GNU-stack", SHT_PROGBITS, 0};
 
-class ElfWriter {
+class ElfWriter final : public McWriter {
 public:
-    ElfWriter(const ElfMachine& machine, const ObjectFile& object, llvm::raw_pwrite_stream& out)
-        : machine_(machine), object_(object) {
-        context_->setObjectFileInfo(file_info_.get());
-        std::unique_ptr<llvm::MCAsmBackend> backend(
-            mc_.target->createMCAsmBackend(*mc_.subtarget, *mc_.registers, llvm::MCTargetOptions()));
-        std::unique_ptr<llvm::MCObjectWriter> writer = backend->createObjectWriter(out);
-        std::unique_ptr<llvm::MCCodeEmitter> emitter(mc_.target->createMCCodeEmitter(*mc_.instructions, *context_));
-        streamer_ =
-            std::make_unique<llvm::MCELFStreamer>(*context_, std::move(backend), std::move(writer), std::move(emitter));
-    }
-
-    void write(const Chunk& eh_frame) {
-        for (unsigned index = 0; index < kSectionCount; ++index) starts_[index] = context_->createNamedTempSymbol();
-        for (unsigned index = 0; index < kSectionCount; ++index) write_section(Section(index));
-        open_section({".eh_frame", machine_.eh_frame_type, SHF_ALLOC}, 8);
-        write_contents(eh_frame);
-        open_section(kNoExecutableStack, 1);
-        streamer_->finish();
-        require(!context_->hadError(), "MC rejected the object");
-    }
+    ElfWriter(const ElfMachine& machine, ObjectFile& object) : McWriter(machine.triple, object), machine_(machine) {}
 
 private:
-    void open_section(const SectionFormat& format, uint32_t alignment) {
-        llvm::MCSectionELF* section = context_->getELFSection(format.name, format.type, format.flags);
-        section->ensureMinAlignment(llvm::Align(alignment));
-        streamer_->switchSection(section);
+    llvm::MCObjectStreamer& make_streamer(StreamerParts parts) override {
+        return elf_.emplace(*context_, std::move(parts.backend), std::move(parts.writer), std::move(parts.emitter));
     }
 
-    void write_section(Section section) {
-        const ObjectFile::SectionData& data = object_.section(section);
-        open_section(kSectionFormats[size_t(section)], data.alignment);
-        streamer_->emitLabel(starts_[size_t(section)]);
-        llvm::MCDataFragment& fragment = *streamer_->getOrCreateDataFragment();
-        for (const ObjectFile::Name& name : object_.names())
-            if (name.place.section == section) define(name, fragment);
-        if (is_zeroed(section))
-            streamer_->emitZeros(data.zeroed_size);
-        else
-            write_contents(data);
+    llvm::MCSection* section_of(const SectionFormat& format) {
+        return context_->getELFSection(format.name, format.type, format.flags);
     }
 
-    void define(const ObjectFile::Name& name, llvm::MCDataFragment& fragment) {
-        auto* symbol = llvm::cast<llvm::MCSymbolELF>(context_->getOrCreateSymbol(name.text));
-        symbol->setType(is_code(name.place.section) ? STT_FUNC : STT_OBJECT);
-        symbol->setSize(llvm::MCConstantExpr::create(name.size, *context_));
-        streamer_->emitLabelAtPos(symbol, {}, fragment, name.place.offset); // makes a thread variable STT_TLS
-        if (name.is_global) streamer_->emitSymbolAttribute(symbol, llvm::MCSA_Global);
+    llvm::MCSection* section_for(Section section) override { return section_of(kSectionFormats[size_t(section)]); }
+
+    void describe(llvm::MCSymbol& symbol, const ObjectFile::Name& name) override {
+        auto& entry = llvm::cast<llvm::MCSymbolELF>(symbol);
+        // A thread variable has got STT_TLS from its section.
+        if (entry.getType() == STT_NOTYPE) entry.setType(is_code(name.place.section) ? STT_FUNC : STT_OBJECT);
+        entry.setSize(llvm::MCConstantExpr::create(name.size, *context_));
+        if (name.is_global) elf_->emitSymbolAttribute(&symbol, llvm::MCSA_Global);
     }
 
-    void write_contents(const Chunk& chunk) {
-        llvm::MCDataFragment& fragment = *streamer_->getOrCreateDataFragment();
-        fragment.getContents().assign(chunk.bytes.begin(), chunk.bytes.end());
-        fragment.getFixups().reserve(chunk.fixups.size());
-        for (const Fixup& fixup : chunk.fixups) fragment.getFixups().push_back(translate(fixup));
-    }
-
-    llvm::MCFixup translate(const Fixup& fixup) {
-        const ObjectFile::Target& target = object_.target(fixup.target);
-        bool is_external = target.state == ObjectFile::Target::State::External;
-        llvm::MCSymbol* base =
-            is_external ? external(target.external_name, fixup.kind) : starts_[size_t(target.place.section)];
-        int64_t addend = int64_t(fixup.addend) + (is_external ? 0 : target.place.offset);
-        const llvm::MCExpr* value = llvm::MCBinaryExpr::createAdd(
-            llvm::MCSymbolRefExpr::create(base, *context_), llvm::MCConstantExpr::create(addend, *context_), *context_);
+    llvm::MCFixup translate(const Fixup& fixup, llvm::MCSymbol& base, int64_t offset) override {
+        if (is_thread_local(fixup.kind)) llvm::cast<llvm::MCSymbolELF>(base).setType(STT_TLS);
         const auto type = std::ranges::find(machine_.relocations, fixup.kind, &ElfMachine::RelocationType::kind);
         require(type != machine_.relocations.end(), "a kind of relocation that the machine lacks");
-        auto kind = llvm::MCFixupKind(llvm::FirstLiteralRelocationKind + type->number);
-        return llvm::MCFixup::create(fixup.offset, value, kind);
+        return llvm::MCFixup::create(fixup.offset, sum(base, offset),
+                                     llvm::MCFixupKind(llvm::FirstLiteralRelocationKind + type->number));
     }
 
-    llvm::MCSymbol* external(llvm::StringRef name, RelocationKind use) {
-        auto* symbol = llvm::cast<llvm::MCSymbolELF>(context_->getOrCreateSymbol(name));
-        streamer_->visitUsedSymbol(*symbol);
-        if (is_thread_local(use)) symbol->setType(STT_TLS);
-        return symbol;
+    void write_own_sections() override {
+        write_section(section_of({".eh_frame", machine_.eh_frame_type, SHF_ALLOC}), 8,
+                      encode_eh_frame(machine_.frames, object_));
+        write_section(section_of(kNoExecutableStack), 1, {});
     }
 
     const ElfMachine& machine_;
-    const ObjectFile& object_;
-    const McTarget mc_{machine_.triple};
-    std::unique_ptr<llvm::MCContext> context_ = mc_.make_context();
-    std::unique_ptr<llvm::MCObjectFileInfo> file_info_{mc_.target->createMCObjectFileInfo(*context_, /*PIC=*/true)};
-    std::unique_ptr<llvm::MCELFStreamer> streamer_;
-    std::array<llvm::MCSymbol*, kSectionCount> starts_{};
+    std::optional<llvm::MCELFStreamer> elf_;
 };
 
 } // namespace
 
 void write_elf(const ElfMachine& machine, ObjectFile& object, const std::string& path) {
-    object.resolve_local_fixups();
-    Chunk eh_frame = encode_eh_frame(machine.frames, object);
-
-    std::error_code error;
-    llvm::raw_fd_ostream out(path, error);
-    if (!error) {
-        ElfWriter(machine, object, out).write(eh_frame);
-        out.close();
-        error = out.error();
-        out.clear_error();
-    }
-    if (error) throw InputError("cannot write " + path + ": " + error.message());
+    ElfWriter(machine, object).write(path);
 }
 
 } // namespace aotc

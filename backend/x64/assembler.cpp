@@ -52,6 +52,7 @@ public:
 
     uint32_t rip = 0;
     uint32_t fs = 0;
+    uint32_t gs = 0;
     std::array<std::array<uint16_t, r15 + 1>, kSizes> general{};
     std::array<uint16_t, xmm15 - xmm0 + 1> vector{};
     llvm::SmallVector<Form, 2> forms[2][size_t(Mnemonic::Count)][kSizes]; // without and with AVX
@@ -79,6 +80,7 @@ private:
             vector[index] = numbers.at("XMM" + std::to_string(index));
         rip = numbers.at("RIP");
         fs = numbers.at("FS");
+        gs = numbers.at("GS");
     }
 
     [[nodiscard]] uint32_t shape_of(uint32_t opcode) const {
@@ -148,7 +150,7 @@ const Form& find_form(bool avx, Mnemonic mnemonic, uint32_t size, llvm::ArrayRef
             .str());
 }
 
-void add_memory(llvm::MCInst& inst, Memory memory) {
+void add_memory(llvm::MCInst& inst, Memory memory, uint32_t thread_segment) {
     // As a base these two need a displacement, which makes a lea slower.
     if ((memory.base == rbp || memory.base == r13) && memory.index != kNoReg && memory.scale == 1)
         std::swap(memory.base, memory.index);
@@ -159,7 +161,7 @@ void add_memory(llvm::MCInst& inst, Memory memory) {
     inst.addOperand(llvm::MCOperand::createImm(memory.scale));
     inst.addOperand(llvm::MCOperand::createReg(wide(memory.index)));
     inst.addOperand(llvm::MCOperand::createImm(is_open ? kPlaceholder : memory.displacement));
-    inst.addOperand(llvm::MCOperand::createReg(memory.in_thread ? tables().fs : 0));
+    inst.addOperand(llvm::MCOperand::createReg(memory.in_thread ? thread_segment : 0));
 }
 
 bool sets_zero_flag(Mnemonic mnemonic) {
@@ -209,7 +211,8 @@ void write_nops(std::span<uint8_t> into) {
 
 const mir::BranchFormat kBranchFormat{branch_size, write_branch, write_nops};
 
-Assembler::Assembler(mir::CodeBuffer& code, Features features) : code(code), features(features) {}
+Assembler::Assembler(mir::CodeBuffer& code, const Abi& abi, Features features)
+    : code(code), abi(abi), features(features) {}
 
 void Assembler::emit(Mnemonic mnemonic, uint32_t size, llvm::ArrayRef<Argument> arguments) {
     llvm::MCInst inst;
@@ -225,7 +228,7 @@ void Assembler::emit(Mnemonic mnemonic, uint32_t size, llvm::ArrayRef<Argument> 
             const uint32_t register_class = description.operands()[inst.getNumOperands()].RegClass;
             inst.addOperand(llvm::MCOperand::createReg(tables().register_number(*reg, register_class)));
         } else if (const auto* memory = std::get_if<Memory>(&argument)) {
-            add_memory(inst, *memory);
+            add_memory(inst, *memory, abi.has_thread_table ? tables().gs : tables().fs);
             if (memory->label || memory->symbol) open = memory;
         } else {
             inst.addOperand(llvm::MCOperand::createImm(std::get<Immediate>(argument).value));

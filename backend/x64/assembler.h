@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/codegen/code_buffer.h"
-#include "backend/x64/machine.h"
+#include "backend/x64/abi.h"
 
 #include <variant>
 
@@ -33,9 +33,10 @@ extern const mir::BranchFormat kBranchFormat;
 
 class Assembler {
 public:
-    Assembler(mir::CodeBuffer& code, Features features);
+    Assembler(mir::CodeBuffer& code, const Abi& abi, Features features);
 
     mir::CodeBuffer& code;
+    const Abi& abi;
     const Features features;
     uint32_t count = 0; // of the instructions so far
 

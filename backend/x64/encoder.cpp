@@ -125,7 +125,7 @@ void Encoder::make_constant(Reg reg, const Inst& constant, bool flags_live) {
     if (constant.op == Op::SlotAddress) {
         as_.emit(Mnemonic::Lea, 8, {reg, slot_memory(constant.slot(), constant.slot_offset())});
     } else if (constant.op == Op::Address) {
-        const bool is_external = constant.symbol()->kind == SymbolKind::External;
+        const bool is_external = constant.symbol()->kind == SymbolKind::External && as_.abi.has_offset_table;
         const bool is_near = !is_external && llvm::isInt<28>(constant.number);
         as_.emit(is_external ? Mnemonic::Mov : Mnemonic::Lea, 8,
                  {reg, Memory{.displacement = is_near ? int32_t(constant.number) : 0,

@@ -10,8 +10,8 @@ namespace aotc::x64 {
 
 class Encoder final : public mir::Encoder {
 public:
-    Encoder(const mir::MachineFunction& function, mir::CodeBuffer& code, Features features)
-        : function_(function), frame_(function.frame), code_(code), as_(code, features) {}
+    Encoder(const mir::MachineFunction& function, mir::CodeBuffer& code, const Abi& abi, Features features)
+        : function_(function), frame_(function.frame), code_(code), as_(code, abi, features) {}
 
     uint32_t encode(const mir::MachineBlock& block, const mir::Instr& instr, bool flags_live) override;
     void begin_block(const mir::MachineBlock& block) override;
@@ -62,9 +62,12 @@ private:
     void describe_cfa(Reg reg, uint32_t offset);
     void move_stack_pointer(int32_t by);
     void push_saved(Reg reg);
+    void grow_stack(uint32_t bytes);
+    void move_saved_vectors(Reg base, uint32_t base_depth, bool saves);
     void assume_frame(bool has_frame);
     void prologue();
     void clear_references();
+    void begin_epilogue();
     void epilogue();
     [[nodiscard]] uint32_t funclet_size() const;
     void enter_funclet();
@@ -81,5 +84,8 @@ private:
     bool is_realigned_ = false;     // for a call that never returns
     std::vector<std::function<void()>> rare_paths_;
 };
+
+// From the canonical frame address down to the locals: the return address and the saved registers.
+uint32_t saved_area_size(const Abi& abi, const mir::Frame& frame);
 
 } // namespace aotc::x64

@@ -1,6 +1,7 @@
 // Prologues and epilogues, with unwind steps that are exact at every instruction, because a thread can be hijacked at
-// any. From the top, a frame has the return address, the frame pointer if any, the saved registers, the locals and the
-// outgoing arguments. A funclet has only outgoing arguments, and finds all else through the frame pointer.
+// any. From the top, a frame has the return address, the frame pointer if any, the saved integer and vector registers,
+// the locals and the outgoing arguments. A funclet has only outgoing arguments, and finds all else through the frame
+// pointer. Every epilogue has the form that Windows recognizes: at most one `add` or `lea`, then `pop`s, then `ret`.
 #include "backend/x64/encoder.h"
 
 #include "frontend/runtime/runtime.h"
@@ -13,11 +14,25 @@ namespace {
 
 using enum Mnemonic;
 
-constexpr uint8_t kDwarfNumbers[] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
 constexpr int32_t kWord = kPointerSize;
-constexpr int32_t kVector = 16;
+
+// Windows can describe a frame pointer only once the pushes are over, and at an aligned distance from the stack
+// pointer. It needs to know of one only if the stack pointer moves.
+bool sets_frame_pointer_late(const Abi& abi, const mir::Frame& frame) {
+    return abi.unwinds_by_prologue && frame.has_stack_alloc;
+}
+
+uint32_t pushed_size(const mir::Frame& frame) {
+    return (1 + frame.has_frame_pointer + std::popcount(frame.saved & kIntegerRegisters)) * kWord;
+}
 
 } // namespace
+
+uint32_t saved_area_size(const Abi& abi, const mir::Frame& frame) {
+    const uint32_t vectors = std::popcount(frame.saved & kVectorRegisters);
+    if (vectors == 0 && !sets_frame_pointer_late(abi, frame)) return pushed_size(frame);
+    return llvm::alignTo(pushed_size(frame), kVectorSize) + vectors * kVectorSize;
+}
 
 void Encoder::describe_cfa(Reg reg, uint32_t offset) {
     cfa_register_ = reg;
@@ -41,6 +56,25 @@ void Encoder::push_saved(Reg reg) {
     code_.unwind(UnwindStep::Kind::Saved, kDwarfNumbers[reg], -int32_t(depth_));
 }
 
+void Encoder::grow_stack(uint32_t bytes) {
+    if (bytes >= kPageSize) {
+        as_.emit(Lea, 8, {Reg(r11), Memory{rsp, -int32_t(bytes)}});
+        as_.call(function_.ir.runtime->symbols.external("RhpStackProbe"));
+    }
+    move_stack_pointer(-int32_t(bytes));
+}
+
+// `base` points `base_depth` bytes below the canonical frame address.
+void Encoder::move_saved_vectors(Reg base, uint32_t base_depth, bool saves) {
+    int32_t offset = -int32_t(saved_area_size(as_.abi, frame_));
+    for (const Reg reg : mir::Each(frame_.saved & kVectorRegisters)) {
+        const Memory home{base, int32_t(base_depth) + offset};
+        saves ? move(Type::V128, home, reg) : move(Type::V128, reg, home);
+        if (saves) code_.unwind(UnwindStep::Kind::Saved, kDwarfNumbers[reg], offset);
+        offset += kVectorSize;
+    }
+}
+
 // Tells the unwinder whether the code that follows runs with the frame built.
 void Encoder::assume_frame(bool has_frame) {
     if (std::exchange(has_frame_, has_frame) == has_frame) return;
@@ -56,21 +90,24 @@ void Encoder::assume_frame(bool has_frame) {
 
 void Encoder::prologue() {
     has_frame_ = true;
-    if (frame_.has_frame_pointer) {
-        push_saved(rbp);
+    const bool is_late = sets_frame_pointer_late(as_.abi, frame_);
+    if (frame_.has_frame_pointer) push_saved(rbp);
+    if (frame_.has_frame_pointer && !is_late) {
         as_.emit(Mov, 8, {Reg(rbp), Reg(rsp)});
-        describe_cfa(rbp, depth_);
+        if (!as_.abi.unwinds_by_prologue) describe_cfa(rbp, depth_);
     }
-    for (const Reg reg : mir::Each(frame_.saved)) push_saved(reg);
-    if (frame_.locals_size >= kPageSize) {
-        as_.emit(Lea, 8, {Reg(r11), Memory{rsp, -int32_t(frame_.locals_size)}});
-        as_.call(function_.ir.runtime->symbols.external("RhpStackProbe"));
+    for (const Reg reg : mir::Each(frame_.saved & kIntegerRegisters)) push_saved(reg);
+    grow_stack(saved_area_size(as_.abi, frame_) - depth_ + (is_late ? 0 : frame_.locals_size));
+    if (is_late) {
+        as_.emit(Lea, 8, {Reg(rbp), Memory{rsp, int32_t(depth_) - 2 * kWord}});
+        describe_cfa(rbp, 2 * kWord);
     }
-    move_stack_pointer(-int32_t(frame_.locals_size));
+    move_saved_vectors(rsp, depth_, true);
+    if (is_late) grow_stack(frame_.locals_size);
     clear_references();
 }
 
-// The collector sees these words from the first safepoint on. Neither r11 nor xmm15 carries an argument.
+// The collector sees these words from the first safepoint on. r11 carries no argument.
 void Encoder::clear_references() {
     constexpr size_t kMostStores = 48;
 
@@ -78,16 +115,16 @@ void Encoder::clear_references() {
     if (words.empty()) return;
     if (words.size() == 1) return as_.emit(Mov, 8, {Memory{frame_.base, words[0]}, Immediate{0}});
 
-    const Reg zero = xmm15;
+    const Reg zero = xmm0 + as_.abi.float_arguments;
     clear_vector(zero);
     if (words.size() > kMostStores) {
         // The slots with references lie together, and nothing else in them has a value yet.
         const int32_t end = words.back() + kWord;
         const Label again = code_.new_label();
-        make_integer(r11, -int64_t(llvm::alignDown(end - words[0], kVector)), false);
+        make_integer(r11, -int64_t(llvm::alignDown(end - words[0], kVectorSize)), false);
         code_.bind(again);
         as_.emit(Movups, 0, {Memory{frame_.base, end, r11}, zero});
-        as_.emit(Add, 8, {Reg(r11), Immediate{kVector}});
+        as_.emit(Add, 8, {Reg(r11), Immediate{kVectorSize}});
         as_.jump_if(Cc::Ne, again);
         words = words.take_front();
     }
@@ -98,13 +135,20 @@ void Encoder::clear_references() {
     }
 }
 
+// Windows would take a frame whose call returns into an epilogue for one that is being left.
+void Encoder::begin_epilogue() {
+    if (as_.abi.unwinds_by_prologue && code_.last_return_address() == code_.here()) nop();
+}
+
 void Encoder::epilogue() {
     const uint32_t full_depth = depth_;
-    const int32_t saved_size = std::popcount(frame_.saved) * kWord;
+    const auto pushed = int32_t(pushed_size(frame_));
+    frame_.has_frame_pointer ? move_saved_vectors(rbp, 2 * kWord, false) : move_saved_vectors(rsp, depth_, false);
+    begin_epilogue();
     if (frame_.has_stack_alloc)
-        as_.emit(Lea, 8, {Reg(rsp), Memory{rbp, -saved_size}});
+        as_.emit(Lea, 8, {Reg(rsp), Memory{rbp, 2 * kWord - pushed}});
     else
-        move_stack_pointer(int32_t(frame_.locals_size));
+        move_stack_pointer(int32_t(depth_) - pushed);
     for (Reg reg = r15 + 1; reg-- > 0;) {
         if (!(frame_.saved & bit(reg))) continue;
         as_.emit(Pop, 8, {reg});
@@ -124,15 +168,16 @@ void Encoder::epilogue() {
         describe_cfa(rsp, depth_);
 }
 
-uint32_t Encoder::funclet_size() const { return llvm::alignTo(frame_.outgoing, kVector) + kWord; }
+uint32_t Encoder::funclet_size() const { return llvm::alignTo(frame_.outgoing, kVectorSize) + kWord; }
 
 void Encoder::enter_funclet() {
     cfa_register_ = rsp;
     depth_ = kWord;
-    move_stack_pointer(-int32_t(funclet_size()));
+    grow_stack(funclet_size());
 }
 
 void Encoder::leave_funclet() {
+    begin_epilogue();
     move_stack_pointer(int32_t(funclet_size()));
     as_.emit(Ret);
     depth_ += funclet_size();

@@ -33,6 +33,13 @@ enum : Reg {
     xmm15 = xmm0 + 15
 };
 
+constexpr RegSet kIntegerRegisters = bit(xmm0) - 1;
+constexpr RegSet kVectorRegisters = kIntegerRegisters << xmm0;
+
+// By which unwind steps name the registers.
+constexpr uint8_t kDwarfNumbers[] = {0,  2,  1,  3,  7,  6,  4,  5,  8,  9,  10, 11, 12, 13, 14, 15,
+                                     17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32};
+
 // The hardware's numbers, and then the two tests of floats that take a pair of branches.
 enum class Cc : uint8_t { O, No, B, Ae, E, Ne, Be, A, S, Ns, P, Np, L, Ge, Le, G, FloatEqual, FloatUnequal };
 
@@ -78,6 +85,7 @@ constexpr Mnemonic extension_from(Access small) {
     return kExtensions[uint8_t(small)];
 }
 
+constexpr int32_t kVectorSize = 16;
 constexpr int32_t kStackAlignment = 16;
 constexpr int32_t kPageSize = 4096; // the stack grows only if its pages are touched in order
 

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "backend/codegen/selection_base.h"
-#include "backend/x64/machine.h"
+#include "backend/x64/abi.h"
 
 namespace aotc::x64 {
 
 class Selection : mir::SelectionBase {
 public:
-    Selection(mir::Selector& selector, Features features) : SelectionBase(selector), features_(features) {}
+    Selection(mir::Selector& selector, const Abi& abi, Features features)
+        : SelectionBase(selector), abi_(abi), features_(features) {}
 
     void select(Value value);
     void select_callee(mir::InstrBuilder call, Value code);
@@ -64,6 +65,7 @@ private:
     void select_choice(Value value);
     void select_guard(Value value);
 
+    const Abi& abi_;
     Features features_;
 };
 

@@ -100,7 +100,7 @@ mir::MemoryOperand Selection::address_of(Value access) {
     const Terms terms = match_terms(left(access), offset, true);
     const bool has_barrier = ir_[access].op == Op::Store && selector_.needs_barrier(access);
     if (ir_[terms.base].op != Op::ThreadLocal || terms.index != Value::None || has_barrier ||
-        !has_fixed_thread_offsets(ir_))
+        !has_fixed_thread_offsets(abi_, ir_))
         return operand_for(terms);
     return {{.anchor = mir::Address::Anchor::ThreadSymbol,
              .displacement = int32_t(terms.displacement),
@@ -177,20 +177,20 @@ void Selection::select_barrier(Value store) {
     selector_.emit(mir::Opcode::Call)
         .direct(selector_.external(ir_[store].place == Place::Unknown ? "RhpCheckedAssignRef" : "RhpAssignRef"))
         .flag(mir::kLeaf)
-        .fixed_use(address, rdi)
-        .fixed_use(use(right(store)), rsi)
-        .clobbers(bit(rdi) | bit(r10) | bit(r11));
+        .fixed_use(address, abi_.integer_arguments[0])
+        .fixed_use(use(right(store)), abi_.integer_arguments[1])
+        .clobbers(bit(abi_.integer_arguments[0]) | bit(r10) | bit(r11));
 }
 
 void Selection::select_thread_address(Value value) {
     InstrBuilder instr = emit(Macro::ThreadAddress);
-    has_fixed_thread_offsets(ir_) ? instr.def(result(value)) : instr.fixed_def(result(value), rax);
+    has_fixed_thread_offsets(abi_, ir_) ? instr.def(result(value)) : instr.fixed_def(result(value), rax);
     instr.instr.address.symbol = ir_[value].symbol();
 }
 
 void Selection::select_allocation(Value value) {
     InstrBuilder instr = emit(Macro::TryAllocate).early_def(result(value)).early_def(selector_.temporary(Type::I64));
-    if (!has_fixed_thread_offsets(ir_)) instr.clobbers(bit(rax));
+    if (!has_fixed_thread_offsets(abi_, ir_)) instr.clobbers(bit(rax));
     const std::optional<int32_t> bytes = immediate(left(value));
     instr.instr.address = {.displacement = bytes.value_or(0), .symbol = ir_[value].symbol()};
     instr.instr.immediate = ir_[value].number;

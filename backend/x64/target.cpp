@@ -9,85 +9,71 @@
 namespace aotc::x64 {
 namespace {
 
-constexpr Reg kIntegerArguments[] = {rdi, rsi, rdx, rcx, r8, r9};
-constexpr uint32_t kFloatArguments = 8;
-constexpr Reg kIntegerResults[] = {rax, rdx};
-constexpr Reg kFloatResults[] = {xmm0, xmm1};
-
-constexpr mir::RegisterFile kSystemVRegisters{
-    .allocatable = {0xFFFF & ~bit(rsp), RegSet(0xFFFF) << xmm0},
-    .callee_saved = bit(rbx) | bit(rbp) | bit(r12) | bit(r13) | bit(r14) | bit(r15),
-    .stack_pointer = rsp,
-    .frame_pointer = rbp,
-    .results = {kIntegerResults, kFloatResults},
-};
-
-class SystemV final : public mir::Target {
+class X64 final : public mir::Target {
 public:
-    explicit SystemV(Features features) : Target(kSystemVRegisters, kBranchFormat), features_(features) {}
+    X64(const Abi& abi, Features features) : Target(abi.registers, kBranchFormat), abi_(abi), features_(features) {}
 
     [[nodiscard]] mir::CallPlan plan_call(llvm::ArrayRef<Type> arguments) const override {
-        mir::CallPlan plan;
-        uint32_t integers = 0;
-        uint32_t floats = 0;
-        for (const Type type : arguments) {
-            if (uses_float_register(type) ? floats < kFloatArguments : integers < std::size(kIntegerArguments)) {
-                plan.arguments.push_back(
-                    {uses_float_register(type) ? Reg(xmm0 + floats++) : kIntegerArguments[integers++]});
-            } else {
-                plan.arguments.push_back({.offset = plan.stack_size});
-                plan.stack_size += std::max(size_of(type), kPointerSize);
-            }
-        }
-        return plan;
+        return abi_.plan_call(arguments);
     }
 
     [[nodiscard]] uint32_t frame_pointer_depth() const override { return 2 * kPointerSize; }
 
     [[nodiscard]] uint32_t saved_area_size(const mir::Frame& frame) const override {
-        return (1 + frame.has_frame_pointer + std::popcount(frame.saved)) * kPointerSize;
+        return x64::saved_area_size(abi_, frame);
     }
+
+    [[nodiscard]] bool can_delay_prologue() const override { return !abi_.unwinds_by_prologue; }
 
     [[nodiscard]] bool stores_directly(const Inst& constant) const override {
         // A negative I32 would fill its upper half with ones.
         return constant.op == Op::Const && constant.type != Type::V128 && llvm::isUInt<31>(constant.number);
     }
 
-    void select(mir::Selector& selector, Value value) const override { Selection(selector, features_).select(value); }
-
-    void select_callee(mir::Selector& selector, mir::InstrBuilder call, Value code) const override {
-        Selection(selector, features_).select_callee(call, code);
+    void select(mir::Selector& selector, Value value) const override {
+        Selection(selector, abi_, features_).select(value);
     }
 
-    // A function with variable arguments reads from al how many vector registers it may have been given.
+    void select_callee(mir::Selector& selector, mir::InstrBuilder call, Value code) const override {
+        Selection(selector, abi_, features_).select_callee(call, code);
+    }
+
     void complete_native_call(mir::Selector& selector, mir::InstrBuilder call) const override {
-        if (llvm::any_of(call.instr.operands, [](const mir::Operand& operand) { return operand.fixed == xmm0; }))
-            call.fixed_use(selector.use_once(selector.ir.constant(Type::I32, kFloatArguments)), rax);
+        if (abi_.counts_vector_arguments &&
+            llvm::any_of(call.instr.operands, [](const mir::Operand& operand) { return operand.fixed == xmm0; }))
+            call.fixed_use(selector.use_once(selector.ir.constant(Type::I32, abi_.float_arguments)), rax);
     }
 
     [[nodiscard]] std::unique_ptr<mir::Encoder> encoder(const mir::MachineFunction& function,
                                                         mir::CodeBuffer& code) const override {
-        return std::make_unique<Encoder>(function, code, features_);
+        return std::make_unique<Encoder>(function, code, abi_, features_);
     }
 
     void disassemble(const MachineCode& code, llvm::raw_ostream& out) const override { x64::disassemble(code, out); }
 
 private:
+    const Abi& abi_;
     Features features_;
 };
 
 } // namespace
 
-const mir::Target& target(const TargetFacts& facts) {
-    static const SystemV kVersion2({});
-    static const SystemV kVersion3({.avx = true, .bmi = true});
+template <const Abi& kAbi> const mir::Target& target(const TargetFacts& facts) {
+    static const X64 kVersion2(kAbi, {});
+    static const X64 kVersion3(kAbi, {.avx = true, .bmi = true});
     return facts.cpu == "x86-64-v2" ? kVersion2 : kVersion3;
 }
 
-Chunk unboxing_stub(aotc::Label method) {
-    Chunk stub{.bytes = {0x48, 0x83, 0xC7, 0x08, 0xE9}}; // `add rdi, 8` and the opcode of `jmp`
-    stub.relative(method, -4);                           // a jump counts from its end
+template <const Abi& kAbi> Chunk unboxing_stub(aotc::Label method) {
+    const Reg self = kAbi.integer_arguments[0];
+    Chunk stub{.bytes = {0x48, 0x83, uint8_t(0xC0 | self), 0x08, 0xE9}}; // `add self, 8` and the opcode of `jmp`
+    stub.relative(method, -4);                                           // a jump counts from its end
     return stub;
 }
+
+template const mir::Target& target<kSystemV>(const TargetFacts&);
+template const mir::Target& target<kWindows>(const TargetFacts&);
+template Chunk unboxing_stub<kSystemV>(aotc::Label);
+template Chunk unboxing_stub<kWindows>(aotc::Label);
 
 } // namespace aotc::x64

@@ -10,7 +10,7 @@ namespace {
 void emit_synthetic(Emitter& il, Runtime& runtime) {
     const MethodDesc* method = il.method();
     switch (kind_of(method)) {
-    case Synthetic::Main: return emit_main(il);
+    case Synthetic::Main: return emit_main(il, runtime.target);
     case Synthetic::FieldHelper: return emit_field_helper(il);
     case Synthetic::IsForeign: return emit_is_foreign(il);
     case Synthetic::GetThunk: return emit_get_thunk(il);

@@ -8,6 +8,7 @@ namespace aotc {
 
 // system_v_shape is the default in target_facts.h.
 CallShape aapcs64_shape(const Signature& signature);
+CallShape win64_shape(const Signature& signature);
 
 // How the eight-byte word at this offset travels in an integer register.
 Access word_access(const TypeDesc* type, uint32_t offset);

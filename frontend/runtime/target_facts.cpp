@@ -39,6 +39,15 @@ struct Target {
 const Target kTargets[] = {
     {{.runtime_identifier = "linux-x64"}, kX64},
     {{.runtime_identifier = "linux-arm64", .float_results = 4, .native_shape = aapcs64_shape}, kArm64},
+    {{.runtime_identifier = "win-x64",
+      .integer_results = 1,
+      .float_results = 1,
+      .integer_arguments = 4,
+      .float_arguments = 4,
+      .register_arguments = 4,
+      .native_shape = win64_shape,
+      .speaks_utf16 = true},
+     kX64},
 };
 
 const Cpu* find_host_cpu(std::span<const Cpu> cpus) {

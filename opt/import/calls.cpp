@@ -25,8 +25,8 @@ llvm::SmallVector<Value, 8> flatten_arguments(Emitter& e, const CallShape& shape
         const auto& [type, pieces] = shape.parameters[argument.parameter];
         if (pieces)
             scalars.append(e.split(value, type, *pieces));
-        else if (value.form == Operand::Form::InMemory && value.type->size() == type->size())
-            scalars.push_back(value.values[0]);
+        else if (value.form != Operand::Form::Scalar && value.type->size() == type->size())
+            scalars.push_back(e.address_of(e.spill(value)));
         else
             invalid_il("a value of another type is passed as a " + type->full_name());
     }

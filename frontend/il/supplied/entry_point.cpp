@@ -23,6 +23,13 @@ bool is_valid_entry_point(const MethodDesc* method) {
            (signature.parameters.empty() || TypeList(signature.parameters) == TypeList(strings));
 }
 
+// An ApartmentState.
+int32_t apartment_of(const MethodDesc* entry_point) {
+    constexpr int32_t kSingleThreaded = 0;
+    constexpr int32_t kMultiThreaded = 1;
+    return entry_point->has_attribute("System", "STAThreadAttribute") ? kSingleThreaded : kMultiThreaded;
+}
+
 } // namespace
 
 const MethodDesc* managed_main(TypeSystem& types) {
@@ -43,7 +50,7 @@ const MethodDesc* library_startup(TypeSystem& types) {
                       {.result = types.well_known(WellKnown::Void)});
 }
 
-void emit_main(Emitter& il) {
+void emit_main(Emitter& il, const TargetFacts& target) {
     TypeSystem& types = il.types();
     const TypeDesc* startup = types.core_type(kHelpers, "StartupCodeHelpers");
     for (std::string_view assembly : kInitializedAssemblies)
@@ -54,8 +61,12 @@ void emit_main(Emitter& il) {
     }
 
     const MethodDesc* entry_point = types.entry_assembly()->entry_point();
-    il.arguments_from(0).call(startup->get_method("InitializeCommandLineArgs"));
+    il.arguments_from(0).call(
+        startup->get_method(target.speaks_utf16 ? "InitializeCommandLineArgsW" : "InitializeCommandLineArgs"));
     il.op(Opcode::Ldtoken, il.method()->owner()).call(startup->get_method("InitializeEntryAssembly"));
+    // Only a system with COM has this.
+    if (const MethodDesc* enter_apartment = startup->find_method("InitializeApartmentState"))
+        il.int32(apartment_of(entry_point)).call(enter_apartment);
     il.call(startup->get_method("RunModuleInitializers"));
 
     if (!entry_point->signature().parameters.empty()) il.call(startup->get_method("GetMainMethodArguments"));

@@ -15,7 +15,7 @@ inline bool is_in_runtime(const MethodDesc* method) {
 }
 
 // entry_point.cpp
-void emit_main(Emitter& il);
+void emit_main(Emitter& il, const TargetFacts& target);
 
 // constants.cpp
 bool emit_substituted(Emitter& il, Runtime& runtime);

@@ -18,7 +18,14 @@ constexpr std::string_view kLinkedLibraries[] = {
     "libSystem.IO.Compression.Native",
     "libSystem.Net.Security.Native",
     "libSystem.Security.Cryptography.Native.OpenSsl",
+    "System.Globalization.Native",
+    "System.IO.Compression.Native",
 };
+
+// CoreLib starts up and looks up addresses through these, so its own calls of them are bound by the link too. Every
+// function that it names is in Windows 10.
+constexpr std::string_view kCoreSystemLibraries[] = {"kernel32.dll", "ntdll.dll",  "ucrtbase.dll",
+                                                     "advapi32.dll", "BCrypt.dll", "ole32.dll"};
 
 // A library goes by its name with or without the affixes that the run-time search would add.
 llvm::StringRef bare_name(llvm::StringRef library) {
@@ -27,7 +34,11 @@ llvm::StringRef bare_name(llvm::StringRef library) {
     return library;
 }
 
-bool is_bound_by_link(const metadata::ImplMapRow& import, const TargetFacts& target) {
+bool is_bound_by_link(const MethodDesc* pinvoke, const TargetFacts& target) {
+    const metadata::ImplMapRow import = *pinvoke->pinvoke();
+    if (pinvoke->assembly() == pinvoke->system().core_library() &&
+        llvm::is_contained(kCoreSystemLibraries, import.library))
+        return true;
     return llvm::is_contained(kLinkedLibraries, import.library) ||
            llvm::any_of(target.direct_pinvokes, [&](llvm::StringRef name) {
                const auto [library, function] = name.split('!');
@@ -84,7 +95,7 @@ void emit_pinvoke(Emitter& il, const TargetFacts& facts) {
     const MethodDesc* method = il.method();
     check_supported(method);
     const metadata::ImplMapRow import = *method->pinvoke();
-    const auto target = is_bound_by_link(import, facts) ? std::nullopt : std::optional(look_up_target(il));
+    const auto target = is_bound_by_link(method, facts) ? std::nullopt : std::optional(look_up_target(il));
     emit_outgoing(il, pinvoke_crossing(method, facts), [&](const Signature& native) {
         if (target)
             il.load(*target).op(Opcode::Calli, as_unmanaged(native, method));

@@ -11,7 +11,9 @@ aotc=$(realpath -m "${AOTC:-$root/build/bin/aotc}")
 jobs=${JOBS:-$(nproc)}
 
 pack_version=$(sed -n 's/.*kPackVersion = "\(.*\)";/\1/p' "$root/link/pack.h")
-pack_package=Microsoft.NETCore.App.Runtime.NativeAOT.linux-x64
+pack_prefix=Microsoft.NETCore.App.Runtime.NativeAOT
+pack_package=$pack_prefix.linux-x64
+cross_targets=(linux-arm64 win-x64)
 export DOTNET_NOLOGO=1 DOTNET_CLI_TELEMETRY_OPTOUT=1
 
 die() {
@@ -80,6 +82,36 @@ il_of() {
         [[ -f $folder/complete ]] || { csc "$folder/$name.dll" "$1" 9>&- && touch "$folder/complete"; }
     ) 9>"$folder/lock"
     echo "$folder/$name.dll"
+}
+
+# Targets
+
+export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu WINEPREFIX=$cache/wine WINEDEBUG=-all
+
+# Wine's first start takes long and talks. Its server would keep the output of the case that started it open.
+start_wine() {
+    mkdir -p "$WINEPREFIX"
+    if wineserver --persistent=120 &>/dev/null; then wineboot &>/dev/null; fi
+}
+
+# runner_of TARGET: prints the command that starts the target's programs.
+runner_of() {
+    case $1 in
+    linux-arm64) echo qemu-aarch64 ;;
+    win-x64) echo wine ;;
+    *) echo env ;;
+    esac
+}
+
+# expect_output TARGET FILE PROGRAM [ARGUMENT...]: the program must print the file's text, and exit with status 0.
+expect_output() {
+    local status=0
+    timeout --foreground --verbose 600 "$(runner_of "$1")" "${@:3}" >stdout 2>stderr || status=$?
+    if [[ $1 == win-x64 ]]; then sed -i 's/\r$//' stdout; fi
+    if ((status == 0)) && cmp -s "$2" stdout; then return; fi
+    diff -u --text --label expected --label actual "$2" stdout | head -30 || true
+    head -20 stderr
+    die "exit status $status"
 }
 
 # Suites

@@ -1,73 +1,91 @@
-// Random functions, compiled with the allocation checker on and run on this machine, must do what the interpreter does.
+// Random functions, compiled with the allocation checker on and run on each machine, must do what the interpreter does.
 #include "backend/codegen/codegen.h"
 #include "frontend/runtime/runtime.h"
 #include "opt/ir/printer.h"
 #include "opt/options.h"
 #include "opt/phases/phases.h"
 #include "testsuite/unit/interpreter.h"
+#include "testsuite/unit/machine.h"
 #include "testsuite/unit/pack.h"
 #include "testsuite/unit/random_ir.h"
 
 #include <doctest/doctest.h>
-#include <llvm/Support/Memory.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include <cstring>
+#include <deque>
 
 using namespace aotc;
 using namespace aotc::testing;
 
 namespace {
 
-MachineCode compile(const Function& function, const char* cpu, llvm::raw_ostream* dump = nullptr) {
-    Function copy = function.clone();
-    return generate_code(copy, {.cpu = cpu}, {.verify = true}, dump);
-}
-
-std::string describe(const Function& function, const char* cpu) {
-    std::string text = to_string(function);
-    llvm::raw_string_ostream out(text);
-    compile(function, cpu, &out);
-    return text;
-}
-
-const char* some_cpu(Dice& dice) {
-    return __builtin_cpu_supports("avx2") && dice.one_in(2) ? "x86-64-v3" : "x86-64-v2";
-}
-
-// Its relocations are left open, so the code must not reach any.
-class Loaded {
+// Functions for one machine, and the interpreter's outcome for each of their runs.
+class Batch {
 public:
-    explicit Loaded(const MachineCode& code) {
-        using llvm::sys::Memory;
-        std::error_code error;
-        memory_ = llvm::sys::OwningMemoryBlock(
-            Memory::allocateMappedMemory(code.bytes.size(), nullptr, Memory::MF_RWE_MASK, error));
-        REQUIRE(!error);
-        std::memcpy(memory_.base(), code.bytes.data(), code.bytes.size());
+    Batch(const Machine& machine, const char* cpu) : machine_(machine), target_(target_facts(machine.runtime_identifier, cpu)) {}
+
+    Function& add_function(Runtime* runtime) { return functions_.emplace_back(runtime, nullptr); }
+
+    // Of the last function.
+    void add_run(const Run& run, const Execution& expected) {
+        if (trials_.size() < functions_.size())
+            trials_.push_back({compile(functions_.back()), is_float(functions_.back().results[0])});
+        trials_.back().runs.push_back(run);
+        expected_.push_back(expected);
     }
 
-    template <typename Result, typename... Arguments> Result call(Arguments... arguments) const {
-        return reinterpret_cast<Result (*)(Arguments...)>(memory_.base())(arguments...);
+    void check() {
+        const size_t ended = run_trials(machine_, trials_);
+        if (ended < trials_.size()) FAIL(describe(functions_[ended]), "crashes");
+        auto expected = expected_.begin();
+        for (const auto [function, trial] : llvm::zip(functions_, trials_)) {
+            for (const Run& run : trial.runs) {
+                if (!is_same(function.results[0], run.result, expected->results.at(0)) || run.logged != expected->calls)
+                    FAIL(describe(function), "given ", Execution{{run.arguments.begin(), run.arguments.end()}}.to_string(), ": ",
+                         run.result, " is not ", expected->to_string());
+                ++expected;
+            }
+        }
     }
 
 private:
-    llvm::sys::OwningMemoryBlock memory_;
+    static bool is_same(Type type, int64_t a, int64_t b) {
+        const auto is_nan = [&](int64_t bits) {
+            return type == Type::F32 ? std::isnan(std::bit_cast<float>(int32_t(bits)))
+                                     : type == Type::F64 && std::isnan(std::bit_cast<double>(bits));
+        };
+        return (size_of(type) == 4 ? int32_t(a) == int32_t(b) : a == b) || (is_nan(a) && is_nan(b));
+    }
+
+    MachineCode compile(const Function& function, llvm::raw_ostream* dump = nullptr) const {
+        Function copy = function.clone();
+        return generate_code(copy, target_, {.verify = true}, dump);
+    }
+
+    [[nodiscard]] std::string describe(const Function& function) const {
+        std::string text = to_string(function);
+        llvm::raw_string_ostream out(text);
+        compile(function, &out);
+        return text;
+    }
+
+    const Machine& machine_;
+    TargetFacts target_;
+    std::deque<Function> functions_;
+    std::vector<Trial> trials_;
+    std::vector<Execution> expected_;
 };
 
-std::vector<int64_t> logged;
-
-// Stands for the interpreter's opaque call. Two of the arguments are on the stack.
-int64_t log_call(int64_t a, int64_t b, int64_t c, int64_t d, int64_t e, int64_t f, int64_t g, int64_t h) {
-    logged.insert(logged.end(), {a, b, c, d, e, f, g, h, reinterpret_cast<int64_t>(&log_call)});
-    return a;
+std::array<Batch, 3> all_batches() {
+    return {Batch(kMachines[0], "x86-64-v2"), Batch(kMachines[0], "native"), Batch(kMachines[1], "armv8-a")};
 }
 
 // Many variables that live through branches, loops, tries and calls. They start as slots, which promotion turns to
 // phis.
 class Program {
 public:
-    static constexpr uint32_t kParameters = 8;
+    static constexpr uint32_t kParameters = 7; // and an object
+    static constexpr uint32_t kArguments = 8;
     static constexpr uint32_t kTableSize = 64;
 
     Program(Function& function, Dice& dice) : builder_(function), dice_(dice) {
@@ -160,8 +178,8 @@ private:
 
     void call() {
         std::vector<Value> operands;
-        for (uint32_t i = 0; i < kParameters; ++i) operands.push_back(operand(Type::I64));
-        operands.push_back(builder_.i64(reinterpret_cast<int64_t>(&log_call)));
+        for (uint32_t i = 0; i < kArguments; ++i) operands.push_back(operand(Type::I64));
+        operands.push_back(builder_.i64(kLogCall));
         const Variable& to = some(numbers_);
         assign(to, convert(builder_.append({.op = dice_.pick({Op::CallIndirect, Op::CallNative}), .type = Type::I64},
                                            operands),
@@ -249,42 +267,22 @@ private:
     std::vector<Variable> pointers_;
 };
 
-// As the interpreter gives it.
-int64_t run_expression(const Loaded& code, Type result, llvm::ArrayRef<int64_t> bits) {
-    const auto call = [&]<typename Result>(Result) {
-        // The upper half of an I32's register may hold anything.
-        return code.call<Result>(bits[0] ^ (int64_t(0x5A5A) << 40), bits[1], bits[2], bits[3],
-                                 std::bit_cast<float>(int32_t(bits[4])), std::bit_cast<double>(bits[5]));
-    };
-    if (result == Type::F32) return std::bit_cast<int32_t>(call(float()));
-    if (result == Type::F64) return std::bit_cast<int64_t>(call(double()));
-    return result == Type::I32 ? call(int32_t()) : call(int64_t());
-}
-
-bool is_nan(Type type, int64_t bits) {
-    return type == Type::F32 ? std::isnan(std::bit_cast<float>(int32_t(bits)))
-                             : type == Type::F64 && std::isnan(std::bit_cast<double>(bits));
-}
-
 } // namespace
 
 TEST_CASE("machine code computes random expressions") {
     Dice dice(11);
-    for (int round = 0; round < 10'000; ++round) {
-        Function function(nullptr, nullptr);
-        Expressions(function, dice).finish();
-        const char* cpu = some_cpu(dice);
-        const Loaded code(compile(function, cpu));
-        const Type type = function.results[0];
-        for (int run = 0; run < 6; ++run) {
-            std::vector<int64_t> arguments;
-            for (const Type parameter : function.parameters) arguments.push_back(dice.bits(parameter));
-            const int64_t expected = interpret(function, arguments).results.at(0);
-            const int64_t found = run_expression(code, type, arguments);
-            if (expected != found && !(is_nan(type, expected) && is_nan(type, found)))
-                FAIL(describe(function, cpu), "given ", Execution{arguments}.to_string(), ": ", found, " is not ",
-                     expected);
+    for (Batch& batch : all_batches()) {
+        for (int round = 0; round < 5'000; ++round) {
+            Function& function = batch.add_function(nullptr);
+            Expressions(function, dice).finish();
+            for (int run = 0; run < 6; ++run) {
+                std::vector<int64_t> x;
+                for (const Type parameter : function.parameters) x.push_back(dice.bits(parameter));
+                // The upper half of an I32's register may hold anything.
+                batch.add_run({{x[0] ^ (int64_t(0x5A5A) << 40), x[1], x[2], x[3], 0, 0, 0, 0, x[4], x[5]}}, interpret(function, x));
+            }
         }
+        batch.check();
     }
 }
 
@@ -293,23 +291,19 @@ TEST_CASE("machine code keeps many values through branches, loops and calls") {
     Dice dice(12);
     Heap heap;
     const int64_t object = heap.allocate(nullptr, sizeof(int64_t));
-    const int64_t zero = 0;
-    for (int round = 0; round < 500; ++round) {
-        INFO("round ", round);
-        Function function(&runtime, nullptr);
-        Program(function, dice).finish();
-        for (const auto phase : {promote_slots, simplify, remove_dead_code})
-            if (!dice.one_in(8)) phase(function);
-        const char* cpu = some_cpu(dice);
-        const Loaded code(compile(function, cpu));
-        for (int run = 0; run < 3; ++run) {
-            std::vector<int64_t> x;
-            for (uint32_t i = 0; i < Program::kParameters; ++i) x.push_back(dice.bits(Type::I64));
-            x.push_back(object);
-            logged.clear();
-            const auto found = code.call<int64_t>(x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7], &zero);
-            const Execution expected = interpret(function, x, heap);
-            if (expected.results.at(0) != found || expected.calls != logged) FAIL(describe(function, cpu));
+    for (Batch& batch : all_batches()) {
+        for (int round = 0; round < 250; ++round) {
+            Function& function = batch.add_function(&runtime);
+            Program(function, dice).finish();
+            for (const auto phase : {promote_slots, simplify, remove_dead_code})
+                if (!dice.one_in(8)) phase(function);
+            for (int run = 0; run < 3; ++run) {
+                std::vector<int64_t> x;
+                for (uint32_t i = 0; i < Program::kParameters; ++i) x.push_back(dice.bits(Type::I64));
+                x.push_back(object);
+                batch.add_run({{x[0], x[1], x[2], x[3], x[4], x[5], x[6], kObject}}, interpret(function, x, heap));
+            }
         }
+        batch.check();
     }
 }

@@ -74,6 +74,7 @@ static bool fromJSON(const llvm::json::Value& value, MethodRecord& method, llvm:
 
 void write_method(Json& json, const MethodRecord& method) {
     json.attribute("name", json_text(method.name));
+    json.attribute("assembly_name", json_text(method.assembly_name));
     json.attribute("id", hexadecimal(method.hash));
     json.attribute("heat", method.heat);
     json.attribute("effort", kEffortNames[size_t(method.effort)]);

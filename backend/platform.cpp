@@ -1,5 +1,6 @@
 #include "backend/platform.h"
 
+#include "backend/arm64/target.h"
 #include "backend/object/coff_writer.h"
 #include "backend/object/elf_writer.h"
 #include "backend/x64/target.h"
@@ -15,6 +16,7 @@ template <const ElfMachine& kMachine> void write_elf_for(ObjectFile& object, con
 
 constexpr Platform kPlatforms[] = {
     {"linux-x64", x64::target<x64::kSystemV>, x64::unboxing_stub<x64::kSystemV>, write_elf_for<kElfX64>},
+    {"linux-arm64", arm64::target, arm64::unboxing_stub, write_elf_for<kElfArm64>},
     {"win-x64",
      x64::target<x64::kWindows>,
      x64::unboxing_stub<x64::kWindows>,

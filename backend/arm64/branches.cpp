@@ -72,7 +72,7 @@ void write_nops(std::span<uint8_t> into) {
 
 } // namespace
 
-const mir::BranchFormat kBranchFormat{branch_size, write_branch, write_nops};
+const mir::BranchFormat kBranchFormat{branch_size, write_branch, write_nops, 3 * kWordSize};
 
 uint32_t branch_form(Cc cc, Reg reg, uint32_t size) {
     if (cc < Cc::Zero) return kOnFlags | uint32_t(cc);

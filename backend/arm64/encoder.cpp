@@ -18,7 +18,27 @@ uint64_t bits_of(const Inst& constant) {
 
 } // namespace
 
+// Each user of a test makes it anew, so a run of selects has the same comparison between them.
+bool Encoder::repeats_comparison(const Instr& instr) {
+    constexpr Opcode kComparisons[] = {opcode(Mnemonic::Cmp), opcode(Mnemonic::CmpImmediate),
+                                       opcode(Mnemonic::FloatCmp)};
+    const Instr* last = std::exchange(comparison_, nullptr);
+    const auto key = [](const Instr& test) {
+        return std::tuple(test.opcode, test.size, test.immediate, registers(test));
+    };
+    if (llvm::is_contained(kComparisons, instr.opcode)) {
+        comparison_ = &instr;
+        return last && key(*last) == key(instr);
+    }
+    const auto changes_operand = [&](const Operand& operand) {
+        return operand.is_def() && llvm::is_contained(registers(*last), operand.location);
+    };
+    if (last && instr.has(mir::kReadsFlags) && llvm::none_of(instr.operands, changes_operand)) comparison_ = last;
+    return false;
+}
+
 uint32_t Encoder::encode(const mir::MachineBlock& block, const Instr& instr, bool) {
+    if (repeats_comparison(instr)) return 0;
     const uint32_t before = as_.count;
     if (instr.opcode < Opcode::FirstOfTarget)
         encode_shared(block, instr);
@@ -32,6 +52,7 @@ uint32_t Encoder::encode(const mir::MachineBlock& block, const Instr& instr, boo
 
 void Encoder::begin_block(const mir::MachineBlock& block) {
     as_.end_pair();
+    comparison_ = nullptr;
     if (!block.is_entry() && !in_funclet_ && has_frame_ != block.has_frame) describe_frame(block.has_frame);
 }
 

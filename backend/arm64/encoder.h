@@ -37,6 +37,7 @@ private:
     void jump_if(Cc cc, Label to, Reg tested = kNoReg, uint32_t size = 8) {
         as_.branch(branch_form(cc, tested, size), to);
     }
+    bool repeats_comparison(const Instr& instr);
     void encode_shared(const mir::MachineBlock& block, const Instr& instr);
     void move(const mir::Operand& to, const mir::Operand& from);
     void spill(Type type, Reg from, const Memory& into);
@@ -70,6 +71,7 @@ private:
     const mir::Frame& frame_;
     mir::CodeBuffer& code_;
     Assembler as_;
+    const Instr* comparison_ = nullptr; // what the flags tell of, while its registers are unchanged
     bool in_funclet_ = false;
     bool has_frame_ = false;
     bool has_pushed_ = false; // the return address, for a call that never returns

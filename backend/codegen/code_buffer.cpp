@@ -41,7 +41,8 @@ uint32_t CodeBuffer::padding(size_t gap, uint32_t length) const {
     const uint32_t lead = (gaps_[gap].bytes_before + gap_totals_[gap]) % window;
     if (gaps_[gap].precedes_data) return (window - lead) % window;
     const uint32_t windows = llvm::divideCeil(length, window);
-    return windows <= kMostWindows && llvm::divideCeil(lead + length, window) > windows ? window - lead : 0;
+    const bool saves_window = windows <= kMostWindows && llvm::divideCeil(lead + length, window) > windows;
+    return saves_window && window - lead <= format_.most_padding ? window - lead : 0;
 }
 
 // Branches start short and only grow, so this ends. A padding goes by its loop's length in the round before.

@@ -29,6 +29,7 @@ struct BranchFormat {
     uint32_t (*size)(uint32_t form, int64_t distance);
     void (*write)(std::span<uint8_t> into, uint32_t form, int64_t distance);
     void (*pad)(std::span<uint8_t> into);
+    uint32_t most_padding = UINT32_MAX; // bytes that the alignment of a loop is worth
 };
 
 class CodeBuffer {

@@ -213,7 +213,7 @@ std::string complaint(StringRef text) {
 } // namespace
 
 TEST_CASE("the IR test files") {
-    const auto folder = std::filesystem::path(TESTSUITE_FOLDER "/ir");
+    const auto folder = std::filesystem::path(IR_TEST_FOLDER);
     const std::set<std::filesystem::path> paths(std::filesystem::directory_iterator(folder), {});
     REQUIRE(!paths.empty());
     for (const std::filesystem::path& path : paths) SUBCASE(path.filename().c_str()) {

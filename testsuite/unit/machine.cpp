@@ -7,6 +7,7 @@
 #include <llvm/Support/MathExtras.h>
 #include <llvm/Support/Program.h>
 
+#include <filesystem>
 #include <fstream>
 
 namespace aotc::testing {
@@ -57,11 +58,14 @@ size_t run_trials(const Machine& machine, std::span<Trial> trials) {
     llvm::SmallString<128> folder;
     REQUIRE(!llvm::sys::fs::createUniqueDirectory("aotc", folder));
     const auto remove = llvm::make_scope_exit([&] { (void)llvm::sys::fs::remove_directories(folder); });
-    const std::string runner = (folder + "/run").str(), input = (folder + "/in").str(), output = (folder + "/out").str();
+    const std::string runner = (folder + "/run").str(), input = (folder + "/in").str(),
+                      output = (folder + "/out").str();
 
-    const std::string places = llvm::formatv("-Wl,--section-start=.log={0:x},--section-start=.object={1:x}", kLogCall, kObject);
-    REQUIRE(execute({"clang-19", "-target", machine.triple, "-O1", "-static", "-fuse-ld=lld-19", places,
-                     TESTSUITE_FOLDER "/unit/run_code.c", "-o", runner}) == 0);
+    const std::string places =
+        llvm::formatv("-Wl,--section-start=.log={0:x},--section-start=.object={1:x}", kLogCall, kObject);
+    const std::string source = std::filesystem::path(__FILE__).replace_filename("run_code.c");
+    REQUIRE(execute({"clang-19", "-target", machine.triple, "-O1", "-static", "-fuse-ld=lld-19", places, source, "-o",
+                     runner}) == 0);
     write_trials(input, trials);
     const llvm::StringRef command[] = {machine.emulator ? machine.emulator : "env", runner};
     execute(command, {{input}, {output}, std::nullopt});

@@ -1,13 +1,13 @@
 #include "link/elf_members.h"
 
-#include "link/error.h"
+#include "link/archive.h"
+#include "link/checked.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/ObjCopy/CommonConfig.h>
 #include <llvm/ObjCopy/ELF/ELFConfig.h>
 #include <llvm/ObjCopy/ELF/ELFObjcopy.h>
-#include <llvm/Object/ArchiveWriter.h>
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/SmallVectorMemoryBuffer.h>
@@ -29,15 +29,6 @@ using llvm::object::ELFObjectFileBase;
 constexpr std::array kRuntimeSections = {"__managedcode", "__unbox", "__modules"};
 // Before any priority that a program may choose, so that its own constructors can call the library.
 constexpr StringRef kEarlyConstructors = ".init_array.00100";
-
-void check(llvm::Error error, StringRef file) {
-    if (error) throw Error(file.str() + ": " + llvm::toString(std::move(error)));
-}
-
-template <typename T> T take(llvm::Expected<T> result, StringRef file) {
-    check(result.takeError(), file);
-    return std::move(*result);
-}
 
 struct Member {
     std::unique_ptr<ELFObjectFileBase> object;
@@ -120,26 +111,17 @@ private:
 } // namespace
 
 struct ElfMembers::State {
-    std::vector<llvm::object::OwningBinary<llvm::object::Binary>> files; // the members point into these
+    std::deque<Contents> files; // the members point into these
     std::deque<Member> members;
 
-    llvm::object::Binary& open(const fs::path& path) {
-        return *files.emplace_back(take(llvm::object::createBinary(path.native()), path.native())).getBinary();
-    }
-
-    void add_member(llvm::MemoryBufferRef bytes, const fs::path& file, bool is_runtime) {
-        auto object = take(llvm::object::ObjectFile::createELFObjectFile(bytes), file.native());
-        read_symbols(members.emplace_back(Member{llvm::cast<ELFObjectFileBase>(std::move(object)),
-                                                 fs::path(bytes.getBufferIdentifier().str()).filename(), is_runtime}));
-    }
-
-    void add_archive(const fs::path& path, bool is_runtime) {
-        const auto* archive = llvm::dyn_cast<llvm::object::Archive>(&open(path));
-        if (!archive) throw Error(path.string() + ": not an archive");
-        llvm::Error error = llvm::Error::success();
-        for (const llvm::object::Archive::Child& child : archive->children(error))
-            add_member(take(child.getMemoryBufferRef(), path.native()), path, is_runtime);
-        check(std::move(error), path.native());
+    void add(std::span<const fs::path> paths, bool is_runtime) {
+        for (const fs::path& path : paths) {
+            for (const llvm::NewArchiveMember& member : files.emplace_back(path).members) {
+                auto object = take(llvm::object::ObjectFile::createELFObjectFile(*member.Buf), path);
+                read_symbols(members.emplace_back(
+                    Member{llvm::cast<ELFObjectFileBase>(std::move(object)), member.MemberName.str(), is_runtime}));
+            }
+        }
     }
 
     // From the first `roots` members on.
@@ -162,9 +144,9 @@ struct ElfMembers::State {
 ElfMembers::ElfMembers(std::span<const fs::path> objects, std::span<const fs::path> user_archives,
                        std::span<const fs::path> runtime_archives)
     : state_(std::make_unique<State>()) {
-    for (const fs::path& path : objects) state_->add_member(state_->open(path).getMemoryBufferRef(), path, false);
-    for (const fs::path& path : user_archives) state_->add_archive(path, false);
-    for (const fs::path& path : runtime_archives) state_->add_archive(path, true);
+    state_->add(objects, false);
+    state_->add(user_archives, false);
+    state_->add(runtime_archives, true);
     state_->keep_needed(objects.size());
 }
 
@@ -185,9 +167,7 @@ void ElfMembers::write_static_library(const fs::path& output, const Options& opt
     for (const Member& member : state_->members) privatizer.learn(member);
     std::vector<llvm::NewArchiveMember> members;
     for (const Member& member : state_->members) members.push_back(privatizer.rewrite(member));
-    check(llvm::writeArchive(output.native(), members, llvm::SymtabWritingMode::NormalSymtab,
-                             llvm::object::Archive::K_GNU, true, false),
-          output.native());
+    write_archive(output, members);
 }
 
 } // namespace aotc::link

@@ -67,7 +67,7 @@ function showHotMethods() {
   byId("hot").append(element("div", {className: "heading"}, label("Method"), ...["Heat", "Size", "Inlined", "Effort", "Rounds"].map(figure)));
   showList(byId("hot"), data.hot, 15, method => {
     const inlined = `${method.inlined_count} of ${method.call_count}`;
-    const own = method.code_bytes ? [bytes(method.code_bytes), inlined, method.effort, method.rounds] : ["no code", "", "", ""];
+    const own = method.code_bytes ? [bytes(method.code_bytes), inlined, method.effort, method.rounds] : ["none", `${count(method.inlined_count)}×`, "", ""];
     const summary = element("summary", {}, label(method.name), ...[hasHeat ? percent(method.heat) : "", ...own].map(figure));
     const details = element("details", {}, filled(summary, method.heat));
     details.addEventListener("toggle", () => details.append(decisionsOf(method)), {once: true});

@@ -45,9 +45,10 @@ dd { margin: 0; font-size: 22px; font-weight: 600; }
 #parts .whole { white-space: normal; overflow-wrap: anywhere; }
 .tile { position: absolute; padding: 2px 5px; font-size: 12px; color: var(--ink); border: 1px solid var(--card); border-radius: 4px; background: hsl(var(--hue) 55% var(--group)); }
 .tile.inner { border-color: hsl(var(--hue) 55% var(--group)); background: hsl(var(--hue) 55% var(--tile)); }
+.tile.leaf { overflow: hidden; line-height: 1.3; text-overflow: ellipsis; }
 .tile.rest { filter: saturate(.25); }
 .tile:empty { padding: 0; }
-.tile:not(.inner) { font-weight: 600; }
+.tile.label { font-weight: 600; }
 a.tile:hover { text-decoration: none; filter: brightness(1.06); }
 
 summary, .heading { display: grid; grid-template-columns: minmax(0, 1fr) repeat(5, 84px); gap: 8px; padding: 4px 8px; }

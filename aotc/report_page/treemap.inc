@@ -35,6 +35,8 @@ const pathTo = node => node.parent ? [...pathTo(node.parent), node] : [];
 const addressOf = (node, filter) =>
   "#" + new URLSearchParams([...pathTo(node).map(part => ["in", part.name]), ...filter ? [["find", filter]] : []]);
 
+const breakable = name => name.split(/(?<=[.,(+])/).flatMap(piece => [piece, element("wbr", {})]);
+
 function visibleParts(node, box) {
   const parts = partsOf(node);
   const seen = parts.filter(part => part.size / node.size * box.width * box.height >= kLeastTileArea);
@@ -120,13 +122,15 @@ class Treemap {
 
   tile(part, box, hue, level) {
     const href = this.link(part);
+    const isLeaf = level || !part.children; // nothing is drawn on it
     const size = `${bytes(part.size)}, ${percent(part.size / this.root.size)} of all`;
     const tile = element(href ? "a" : "div", {
-      className: `tile label ${level} ${part.isRest ? "rest" : ""}`,
+      className: `tile ${level} ${isLeaf ? "leaf" : "label"} ${part.isRest ? "rest" : ""}`,
       title: part.fullName ? `${part.fullName}\n${size}` : `${part.name}\n${size}, ${counted(part.methods, "method")}`,
       ...href && {href, tabIndex: -1}, // the list serves the keyboard
     });
-    if (box.width > 40 && box.height > 20) tile.append(part.name);
+    if (box.width > 40 && box.height > 20) tile.append(...isLeaf ? breakable(part.name) : [part.name]);
+    if (isLeaf && box.width > 64 && box.height > 60) tile.append(element("div", {className: "quiet"}, bytes(part.size)));
     tile.style.cssText = `left: ${box.x}px; top: ${box.y}px; width: ${box.width}px; height: ${box.height}px; --hue: ${hue}`;
     return tile;
   }

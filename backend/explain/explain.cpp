@@ -24,7 +24,7 @@ constexpr const char* kVerdicts[] = {
     " is in the program only through others:",
     " has no code of its own, and is only inlined:",
     " is not in the program: the optimizer removed every use of it",
-    " is not in the program: no reachable code needs it",
+    " is not in the program: no reachable code needs it, once constants are folded",
 };
 
 struct Answer {

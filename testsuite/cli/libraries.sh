@@ -53,6 +53,21 @@ test_static_library_in_programs_and_shared_objects() {
     done
 }
 
+test_libraries_on_arm64() {
+    make_exports
+    local cc=(clang-19 --target=aarch64-linux-gnu -fuse-ld=lld-19) run=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
+    builds exports.dll -o libexports.so --kind shared --target linux-arm64
+    "${cc[@]}" "${strict[@]}" "$library_sources/caller.c" ./libexports.so -o caller
+    same "$("${run[@]}" -E LD_LIBRARY_PATH=. caller)" "all is well"
+
+    builds exports.dll -o libexports.a --kind static --target linux-arm64 -Os
+    "${cc[@]}" "${strict[@]}" "$library_sources/caller.c" libexports.a -lm -o caller
+    same "$("${run[@]}" caller)" "all is well"
+    "${cc[@]}" -shared -Wl,-u,churn,-z,defs,-z,nodelete libexports.a -lm -o libwrapped.so
+    "${cc[@]}" "$library_sources/loader.c" -o loader
+    same "$("${run[@]}" loader ./libexports.so ./libwrapped.so)" "all is well"
+}
+
 test_two_static_libraries_and_an_early_call() {
     local shared='struct Span { public int From, To; }'
     exporting one.dll '@length int F(Span span) { GC.Collect(); return new int[span.To - span.From].Length; }' "$shared"

@@ -32,7 +32,7 @@ class Cart<T> where T : IPriced
 
 class Program
 {
-    static bool HasSale() => false;
+    static bool HasSale(int day) => day == 3;
     [MethodImpl(MethodImplOptions.NoInlining)] static void Discount() => Console.WriteLine("sale");
     static void Forgotten() => Console.WriteLine(new Uri("a:b"));
 
@@ -40,7 +40,7 @@ class Program
 
     static void Main()
     {
-        if (HasSale()) Discount();
+        if (HasSale(1)) Discount();
         int sum = 0;
         for (int visit = 0; visit < 100000; visit++) sum += Checkout();
         Console.WriteLine(sum);

@@ -29,7 +29,7 @@ function(aotc_folder folder)
 endfunction()
 
 aotc_folder(frontend)
-target_link_libraries(aotc_frontend PRIVATE LibXml2::LibXml2 minizip)
+target_link_libraries(aotc_frontend PRIVATE LibXml2::LibXml2 minizip z)
 aotc_folder(opt aotc_frontend)
 aotc_folder(backend aotc_opt)
 aotc_folder(link lldELF lldCOFF lldCommon z zstd)

@@ -14,13 +14,17 @@ template <const ElfMachine& kMachine> void write_elf_for(ObjectFile& object, con
     write_elf(kMachine, object, path);
 }
 
+constexpr uint8_t kDwarfRbp = 6;
+constexpr uint8_t kDwarfX29 = 29;
+
 constexpr Platform kPlatforms[] = {
-    {"linux-x64", x64::target<x64::kSystemV>, x64::unboxing_stub<x64::kSystemV>, write_elf_for<kElfX64>},
-    {"linux-arm64", arm64::target, arm64::unboxing_stub, write_elf_for<kElfArm64>},
+    {"linux-x64", x64::target<x64::kSystemV>, x64::unboxing_stub<x64::kSystemV>, write_elf_for<kElfX64>, kDwarfRbp},
+    {"linux-arm64", arm64::target, arm64::unboxing_stub, write_elf_for<kElfArm64>, kDwarfX29},
     {"win-x64",
      x64::target<x64::kWindows>,
      x64::unboxing_stub<x64::kWindows>,
      write_coff,
+     kDwarfRbp,
      {RelocationKind::ImageOffset32, x64::unwind_info, sizeof(uint32_t)}},
 };
 

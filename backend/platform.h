@@ -30,6 +30,7 @@ struct Platform {
     Chunk (*unboxing_stub)(Label method);
     // Throws InputError if the file cannot be written.
     void (*write_object)(ObjectFile& object, const std::string& path);
+    uint8_t dwarf_frame_pointer;
     CodeInfoFormat code_info{};
 };
 

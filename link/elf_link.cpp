@@ -70,6 +70,13 @@ std::vector<std::string> shared_library_flags(const fs::path& script, const Opti
             script,    "-zdefs",  "-znodelete",         "-zstart-stop-visibility=hidden"};
 }
 
+// A debugger steps into whatever has lines, and nearly every statement calls one of the runtime's assembly routines.
+std::vector<std::string> debug_flags(const fs::path& script, const Options& options) {
+    if (!options.keep_debug_sections) return {options.keep_symbols ? "--strip-debug" : "--strip-all"};
+    std::ofstream(script) << "OVERWRITE_SECTIONS { /DISCARD/ : { *libRuntime.*.a:*.S.o(.debug_*) } }\n";
+    return {"--script", script};
+}
+
 void link_module(const fs::path& object, const fs::path& output, const Options& options) {
     const LinuxSystem& system = linux_system(options.runtime_identifier);
     const auto [libc, gcc] = find_c_library(system, options.sysroot);
@@ -84,7 +91,7 @@ void link_module(const fs::path& object, const fs::path& output, const Options& 
     }
     llvm::append_range(words, kFlags);
     if (!options.sysroot.empty()) words.push_back("--sysroot=" + options.sysroot.string());
-    if (!options.keep_debug_sections) words.emplace_back(options.keep_symbols ? "--strip-debug" : "--strip-all");
+    llvm::append_range(words, debug_flags(fs::path(object).replace_filename("debug.ld"), options));
     if (options.threads != 0) words.push_back("--threads=" + std::to_string(options.threads));
 
     words.insert(words.end(), {libc / "crti.o", gcc / "crtbeginS.o", object, bootstrapper});

@@ -32,7 +32,7 @@ MachineCode generate_code(Function& function, const TargetFacts& target, const C
     else
         mir::lay_out_blocks(machine, wants_speed);
 
-    MachineCode code = mir::emit_code(machine);
+    MachineCode code = mir::emit_code(machine, options.debug_info);
     code.score = mir::estimate_cost(machine);
     if (wants_speed) code.alignment = std::max(code.alignment, kFetchBlock);
     if (dump) machine.target.disassemble(code, *dump);

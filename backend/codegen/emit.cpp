@@ -1,5 +1,6 @@
 // Writes the blocks in layout order through the target's Encoder, noting where the thread can stop, and then makes the
 // runtime's tables from the final offsets.
+#include "backend/codegen/code_map.h"
 #include "backend/codegen/eh_clauses.h"
 #include "backend/codegen/gc_info.h"
 #include "backend/codegen/stages.h"
@@ -68,9 +69,11 @@ private:
 
 class Emitter {
 public:
-    explicit Emitter(const MachineFunction& function)
+    Emitter(const MachineFunction& function, bool with_map)
         : function_(function), buffer_(function.target.branches, function.blocks.size()),
-          encoder_(function.target.encoder(function, buffer_)) {}
+          encoder_(function.target.encoder(function, buffer_)) {
+        if (with_map) mapper_.emplace(function, buffer_);
+    }
 
     MachineCode run() {
         for (const auto [place, id] : llvm::enumerate(function_.layout)) {
@@ -83,6 +86,7 @@ public:
         buffer_.finish(code);
         code.clauses = make_eh_clauses(function_, buffer_, block_ends_);
         code.gc_info = encode_gc_info(describe_roots(code.parts.back().end));
+        if (mapper_) code.map = std::make_shared<CodeMap>(mapper_->finish(code.parts.back().end));
         return code;
     }
 
@@ -101,11 +105,13 @@ private:
         if (block.loop_end != kNone) buffer_.align(kFetchWindow, Label(block.loop_end));
         encoder_->begin_block(block);
         buffer_.bind(Label(id));
+        if (mapper_) mapper_->begin_block(block);
 
         const Instr* reader = block.instrs.data(); // the next instruction that is no move
         for (const Instr& instr : block.instrs) {
             while (reader < &instr || reader->opcode == Opcode::Move) ++reader;
             if (instr.is_silent()) continue;
+            if (mapper_) mapper_->begin_instr(instr, *reader);
             const Position start = buffer_.here();
             const uint32_t count = encode(block, instr, next, reader->has(kReadsFlags));
             // What the registers hold inside a sequence is not known.
@@ -124,6 +130,7 @@ private:
 
     uint32_t encode(const MachineBlock& block, const Instr& instr, BlockId next, bool flags_live) {
         switch (instr.opcode) {
+        case Opcode::Statement: return encoder_->nop(), 1;
         case Opcode::Jump:
         case Opcode::EnterTry: return jump(block.successors[0].to, next);
         case Opcode::Branch: {
@@ -166,6 +173,7 @@ private:
     const MachineFunction& function_;
     CodeBuffer buffer_;
     std::unique_ptr<Encoder> encoder_;
+    std::optional<CodeMapper> mapper_;
     llvm::SmallVector<Position, 32> block_ends_;
     llvm::SmallVector<Stop, 16> safepoints_;
     llvm::SmallVector<Stop, 0> stretches_;
@@ -173,6 +181,6 @@ private:
 
 } // namespace
 
-MachineCode emit_code(const MachineFunction& function) { return Emitter(function).run(); }
+MachineCode emit_code(const MachineFunction& function, bool with_map) { return Emitter(function, with_map).run(); }
 
 } // namespace aotc::mir

@@ -1,5 +1,6 @@
 // Lays out the stack frame. From the base register outwards come the spill slots, the IR's slots with references, and
 // the others, small ones first: the busiest get the shortest displacements, and the words to clear lie together.
+#include "backend/codegen/code_map.h"
 #include "backend/codegen/stages.h"
 #include "backend/codegen/target.h"
 #include "frontend/errors.h"
@@ -21,6 +22,7 @@ struct Usage {
 
 Usage find_usage(const MachineFunction& function) {
     Usage usage;
+    for (const auto& [number, slot] : variable_slots(function.ir)) usage.slots.push_back(index_of(slot));
     for (const MachineBlock& block : function.blocks) {
         for (const Instr& instr : block.instrs) {
             usage.has_returning_calls |= function.target.registers.needs_frame_for(instr);

@@ -62,9 +62,9 @@ void Selector::run() {
     for (block_ = function.ir_block_count; block_-- > 0;) select_block();
 
     Frame& frame = function.frame;
-    frame.has_frame_pointer = frame.has_stack_alloc || llvm::any_of(function.regions, [](const MachineRegion& region) {
-                                  return !region.handlers.empty();
-                              });
+    frame.has_frame_pointer =
+        ir.is_debuggable || frame.has_stack_alloc ||
+        llvm::any_of(function.regions, [](const MachineRegion& region) { return !region.handlers.empty(); });
 }
 
 void Selector::count_uses() {
@@ -186,6 +186,7 @@ InstrBuilder Selector::emit(Opcode opcode, uint32_t size) {
     Instr& instr = selected_.emplace_back();
     instr.opcode = opcode;
     instr.size = uint8_t(size);
+    instr.origin = current_;
     return InstrBuilder(instr);
 }
 
@@ -216,11 +217,15 @@ const Symbol* Selector::external(std::string_view name) { return ir.runtime->sym
 BlockId Selector::throw_block(Fault fault) {
     const Region region = function.blocks[block_].region;
     const auto [entry, is_new] = throw_blocks_.try_emplace({index_of(region), uint32_t(fault)}, function.blocks.size());
-    if (is_new) {
+    // A backtrace can name the line only if the block serves one guard.
+    if (!is_new && !ir.is_debuggable) {
+        function.blocks[entry->second].instrs.front().origin = Value::None;
+    } else {
+        entry->second = function.blocks.size();
         MachineBlock& block = function.blocks.emplace_back();
         block.region = region;
         function.frame.outgoing = std::max(function.frame.outgoing, function.target.plan_call({}).stack_size);
-        InstrBuilder(block.instrs.emplace_back(Instr{.opcode = Opcode::Call}))
+        InstrBuilder(block.instrs.emplace_back(Instr{.opcode = Opcode::Call, .origin = current_}))
             .direct(ir.runtime->symbols.get(SymbolKind::Method, ir.runtime->helper(throw_helper(fault))))
             .flag(kSafepoint | kStopsThread | kNeverReturns)
             .clobbers(function.target.registers.caller_saved());
@@ -263,6 +268,7 @@ void Selector::select_block() {
         current_ = ir[block].insts[position_];
         if (facts_[current_].is_needed || is_call(ir[current_].op)) reversed([&] { select(current_); });
     }
+    current_ = Value::None;
     if (block == Function::kEntry) reversed([&] { select_entry(); });
     function.blocks[block_].instrs.assign(std::make_move_iterator(selected_.rbegin()),
                                           std::make_move_iterator(selected_.rend()));
@@ -274,7 +280,9 @@ void Selector::select(Value value) {
     switch (inst.op) {
     case Op::Param:
     case Op::Phi:
+    case Op::Variable:
     case Op::Result: return;
+    case Op::Statement: emit(Opcode::Statement); return;
     case Op::HandlerEntry: return select_handler_entry(value);
     case Op::Call:
     case Op::CallIndirect:

@@ -27,7 +27,7 @@ void shrink_wrap(MachineFunction& function);
 // Orders the blocks, the body's first and then each funclet's. `for_speed` spends bytes on copies and on alignment.
 void lay_out_blocks(MachineFunction& function, bool for_speed);
 
-MachineCode emit_code(const MachineFunction& function);
+MachineCode emit_code(const MachineFunction& function, bool with_map);
 
 // Of one call, once the blocks are laid out.
 double estimate_cost(const MachineFunction& function);

@@ -3,6 +3,7 @@
 #include "backend/driver/stages.h"
 #include "backend/explain/explain.h"
 #include "backend/image/image.h"
+#include "frontend/il/sources.h"
 #include "frontend/types/type_system.h"
 #include "opt/program/program.h"
 
@@ -75,7 +76,8 @@ CompileResult compile(const CompileRequest& request) {
     LibraryInterface library = request.product == Product::Library ? describe_library(runtime) : LibraryInterface();
     Workers workers(request.threads);
     Profiling profiling(request, runtime);
-    Compilation compilation{request, runtime, pipeline, attempts, workers, clock, profiling};
+    il::Sources sources(runtime);
+    Compilation compilation{request, runtime, pipeline, attempts, workers, clock, profiling, sources};
 
     const Reachable discovered = discover(compilation);
     profiling.finish_discovery(discovered);
@@ -95,6 +97,7 @@ CompileResult compile(const CompileRequest& request) {
     } else {
         clock.begin("write");
         const ImageSummary image = write_image(program, code, profiling.instrumentation(), request.object_path);
+        if (request.on_warning) llvm::for_each(sources.warnings(), request.on_warning);
         result.methods_compiled = image.methods;
         result.code_bytes = image.code_bytes;
     }

@@ -2,6 +2,7 @@
 // is kept, and all are reported together with the calls that led to them.
 #include "backend/driver/gc_stress.h"
 #include "backend/driver/stages.h"
+#include "frontend/il/sources.h"
 #include "frontend/types/type_system.h"
 #include "opt/import/import.h"
 #include "opt/program/reachability.h"
@@ -67,7 +68,7 @@ private:
                 if (is_runaway)
                     throw ResolveError(ResolveError::Cause::TooDeep, "generic recursion makes too many instantiations");
                 adopt(job, [&] {
-                    Function function = import_method(runtime_, job.method);
+                    Function function = import_method(runtime_, job.method, debuggable_source(job.method));
                     compilation_.profiling.apply(function);
                     if (compilation_.request.code.stress.gc) start_gc_stress(function);
                     return function;
@@ -82,6 +83,14 @@ private:
         } catch (const InputError& error) {
             return {.error = error.what()};
         }
+    }
+
+    // The class library is left as it is: its sources are seldom at hand, and it is most of the program.
+    const il::MethodSource* debuggable_source(const MethodDesc* method) const {
+        const CodeOptions& options = compilation_.request.code;
+        if (!options.debug_info || options.level != OptLevel::None) return nullptr;
+        const il::MethodSource* source = compilation_.sources.of(method);
+        return source && !source->is_class_library ? source : nullptr;
     }
 
     void adopt(MethodJob& job, llvm::function_ref<Function()> make) const {

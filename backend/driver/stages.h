@@ -15,6 +15,10 @@
 
 namespace aotc {
 
+namespace il {
+class Sources;
+}
+
 struct Reachability;
 
 // Times the stages, and tells the user how far the current one is.
@@ -45,6 +49,7 @@ struct Compilation {
     Workers& workers;
     StageClock& clock;
     Profiling& profiling;
+    il::Sources& sources;
     MethodJobs jobs;
 };
 

@@ -17,6 +17,7 @@ using namespace llvm::COFF;
 constexpr unsigned kCode = IMAGE_SCN_CNT_CODE | IMAGE_SCN_MEM_EXECUTE | IMAGE_SCN_MEM_READ;
 constexpr unsigned kReadOnly = IMAGE_SCN_CNT_INITIALIZED_DATA | IMAGE_SCN_MEM_READ;
 constexpr unsigned kWritable = kReadOnly | IMAGE_SCN_MEM_WRITE;
+constexpr unsigned kDebug = kReadOnly | IMAGE_SCN_MEM_DISCARDABLE;
 
 struct SectionFormat {
     const char* name;
@@ -34,6 +35,10 @@ constexpr SectionFormat kSectionFormats[] = {
     {".rdata$R", kReadOnly},
     {".data", kWritable},
     {".data$F", kWritable},
+    {".debug_info", kDebug},
+    {".debug_abbrev", kDebug},
+    {".debug_line", kDebug},
+    {".debug_rnglists", kDebug},
     {".bss", IMAGE_SCN_CNT_UNINITIALIZED_DATA | IMAGE_SCN_MEM_READ | IMAGE_SCN_MEM_WRITE},
     {".tls$", kWritable},
 };
@@ -70,6 +75,7 @@ private:
         case RelocationKind::Absolute64: return make(llvm::FK_Data_8);
         case RelocationKind::Relative32:
         case RelocationKind::Call32: return make(llvm::FK_PCRel_4);
+        case RelocationKind::SectionOffset32:
         case RelocationKind::ThreadOffset32: return make(llvm::FK_SecRel_4);
         case RelocationKind::ImageOffset32: return make(llvm::FK_Data_4, llvm::MCSymbolRefExpr::VK_COFF_IMGREL32);
         default: bug("a kind of relocation that COFF lacks");

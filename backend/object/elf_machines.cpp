@@ -11,6 +11,7 @@ using enum RelocationKind;
 
 constexpr ElfMachine::RelocationType kX64Relocations[] = {
     {Absolute64, R_X86_64_64},
+    {SectionOffset32, R_X86_64_32},
     {Relative32, R_X86_64_PC32},
     {Call32, R_X86_64_PLT32},
     {GotRelative32, R_X86_64_GOTPCREL},
@@ -21,6 +22,7 @@ constexpr ElfMachine::RelocationType kX64Relocations[] = {
 
 constexpr ElfMachine::RelocationType kArm64Relocations[] = {
     {Absolute64, R_AARCH64_ABS64},
+    {SectionOffset32, R_AARCH64_ABS32},
     {Relative32, R_AARCH64_PREL32},
     {Branch26, R_AARCH64_CALL26}, // linkers treat a jump in the same way
     {Page21, R_AARCH64_ADR_PREL_PG_HI21},

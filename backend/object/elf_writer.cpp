@@ -33,6 +33,10 @@ constexpr SectionFormat kSectionFormats[kSectionCount] = {
     {".data.rel.ro", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE},
     {".data", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE},
     {".data.frozen", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE},
+    {".debug_info", SHT_PROGBITS, 0},
+    {".debug_abbrev", SHT_PROGBITS, 0},
+    {".debug_line", SHT_PROGBITS, 0},
+    {".debug_rnglists", SHT_PROGBITS, 0},
     {".bss", SHT_NOBITS, SHF_ALLOC | SHF_WRITE},
     {".tbss", SHT_NOBITS, SHF_ALLOC | SHF_WRITE | SHF_TLS},
 };

@@ -43,6 +43,7 @@ void McWriter::write_to(llvm::raw_pwrite_stream& out) {
 
 void McWriter::write_shared_section(Section section) {
     const ObjectFile::SectionData& data = object_.section(section);
+    if (is_debug(section) && data.size() == 0) return;
     write_section(section_for(section), data.alignment, data);
     llvm::MCDataFragment& fragment = *streamer_->getOrCreateDataFragment();
     streamer_->emitLabelAtPos(starts_[size_t(section)], {}, fragment, 0);

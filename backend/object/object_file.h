@@ -20,12 +20,17 @@ enum class Section : uint8_t {
     Relocated, // read-only once the loader has filled in its addresses
     Data,
     FrozenObjects,
+    DebugEntries, // these four are DWARF's, and are written only if they hold something
+    DebugAbbreviations,
+    DebugLines,
+    DebugRanges,
     Zeroed,
     ThreadZeroed,
 };
 inline constexpr unsigned kSectionCount = unsigned(Section::ThreadZeroed) + 1;
 
 constexpr bool is_code(Section section) { return section <= Section::UnboxingStubs; }
+constexpr bool is_debug(Section section) { return section >= Section::DebugEntries && section <= Section::DebugRanges; }
 constexpr bool is_zeroed(Section section) { return section >= Section::Zeroed; }
 
 struct Spot {

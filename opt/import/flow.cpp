@@ -184,6 +184,7 @@ void Flow::add_handler(Block from, RegionKind kind, const il::ExceptionClause& c
     e_.block = e_.function.add_block(region);
     e_.function.add_edge(from, e_.block, 0);
 
+    e_.il_offset = begin;
     stack_.clear();
     if (kind == RegionKind::Fault)
         e_.append({.op = Op::HandlerEntry});

@@ -54,6 +54,28 @@ void Frame::give_home(uint32_t argument) {
     e_.store_value(entry.type, entry.home, entry.value);
 }
 
+void Frame::show_variables(const il::Body& body, llvm::ArrayRef<metadata::NamedLocal> locals) {
+    const auto show = [&](size_t number, const Variable& variable) {
+        e_.append({.op = Op::Variable, .number = int64_t(number)}, variable.home.base);
+    };
+    for (const auto [index, entry] : llvm::enumerate(arguments_)) {
+        // A large struct arrives as the address of the caller's copy.
+        if (e_.function[entry.home.base].op == Op::Param)
+            entry.value = e_.load_value(entry.type, std::exchange(entry.home, {}), true);
+        give_home(index);
+        show(index, entry);
+    }
+    for (uint32_t index = 0; index < body.locals.size(); ++index) {
+        if (llvm::none_of(locals, [&](const metadata::NamedLocal& named) { return named.index == index; })) continue;
+        try {
+            body.locals[index].type->size();
+        } catch (const ResolveError&) {
+            continue; // an error only if code that runs uses it
+        }
+        show(arguments_.size() + index, local(body, index));
+    }
+}
+
 Operand Frame::load_argument(uint32_t index, bool borrow) {
     check_argument(index);
     const Argument& entry = arguments_[index];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/il/body.h"
+#include "frontend/metadata/pdb.h"
 #include "opt/import/emitter.h"
 
 namespace aotc::import {
@@ -21,6 +22,8 @@ public:
 
     // Moves an argument to memory, so that it can be changed. Only in the entry block.
     void give_home(uint32_t argument);
+    // Keeps every argument and these locals in slots of their own, for a debugger. Only in the entry block.
+    void show_variables(const il::Body& body, llvm::ArrayRef<metadata::NamedLocal> locals);
     Operand load_argument(uint32_t index, bool borrow = false);
     Operands load_arguments();
     const Variable& argument(uint32_t index) const;

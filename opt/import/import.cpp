@@ -1,6 +1,7 @@
 // Reads IL one instruction at a time, with a stack of the operands that it would have at run time.
 #include "opt/import/import.h"
 
+#include "frontend/il/sources.h"
 #include "frontend/il/supplied.h"
 #include "opt/import/arithmetic.h"
 #include "opt/import/calls.h"
@@ -30,8 +31,9 @@ Access access_in(Opcode opcode) {
 
 class Importer {
 public:
-    Importer(Function& function, const il::Body& body, const Outline& outline, Widenings& widenings)
-        : e_(function), body_(body), outline_(outline), reader_(body), frame_(e_),
+    Importer(Function& function, const il::Body& body, const Outline& outline, Widenings& widenings,
+             const il::MethodSource* source)
+        : e_(function), body_(body), source_(source), outline_(outline), reader_(body), frame_(e_),
           flow_(e_, body, outline, stack_, widenings) {}
 
     // False if it must be done again.
@@ -75,6 +77,7 @@ private:
 
     Emitter e_;
     const il::Body& body_;
+    const il::MethodSource* source_; // of a debuggable function
     const Outline& outline_;
     il::Reader reader_;
     Stack stack_;
@@ -87,12 +90,17 @@ bool Importer::run() {
     auto changed = llvm::to_vector(outline_.changed_arguments);
     llvm::sort(changed);
     for (const uint32_t argument : changed) frame_.give_home(argument);
+    if (source_) frame_.show_variables(body_, source_->locals);
     if (runs_class_constructor(e_.runtime, e_.function.method)) initialize_class(e_, e_.function.method->owner());
 
     // The entry block stays open, as locals are cleared there when they are first used.
     const Block first = flow_.start();
     while (const std::optional<uint32_t> offset = flow_.next_block()) import_block(*offset);
-    Builder(e_.function).jump(first);
+    Builder entry(e_.function);
+    // A breakpoint on the method needs a place that each call passes once, which its first statement may not be.
+    if (source_ && (outline_.is_join[0] || source_->at(0).is_hidden || source_->at(0).il_offset != 0))
+        entry.append({.op = Op::Statement});
+    entry.jump(first);
     e_.function.remove_unreachable_blocks();
     return !flow_.is_void();
 }
@@ -103,6 +111,8 @@ void Importer::import_block(uint32_t offset) {
         const il::Instruction instruction = reader_.next();
         const il::Flow flow = instruction.info().flow;
         e_.il_offset = instruction.offset;
+        if (source_ && source_->at(instruction.offset).il_offset == instruction.offset)
+            e_.append({.op = Op::Statement});
         if (flow == il::Flow::Prefix) {
             import_prefix(instruction);
             continue;
@@ -427,11 +437,13 @@ void Importer::push_loaded(const TypeDesc* type, const Location& from) {
     push(e_.load_value(type, with_prefix(from), prefixes_.memory_flags == 0 && can_borrow(type, false)));
 }
 
-Function import_body(Runtime& runtime, const MethodDesc* method, const il::Body& body) {
+Function import_body(Runtime& runtime, const MethodDesc* method, const il::Body& body,
+                     const il::MethodSource* source = nullptr) {
     const Outline outline(body);
     for (Widenings widenings;;) {
         Function function(&runtime, method);
-        if (Importer(function, body, outline, widenings).run()) return function;
+        function.is_debuggable = source != nullptr;
+        if (Importer(function, body, outline, widenings, source).run()) return function;
     }
 }
 
@@ -448,10 +460,10 @@ Function import_expansion(Runtime& runtime, const MethodDesc* method) {
 } // namespace
 } // namespace import
 
-Function import_method(Runtime& runtime, const MethodDesc* method) {
+Function import_method(Runtime& runtime, const MethodDesc* method, const il::MethodSource* source) {
     if (import::is_always_expanded(method) || method->array_method() != ArrayMethod::None)
         return import::import_expansion(runtime, method);
-    return import::import_body(runtime, method, il::body_to_compile(runtime, method));
+    return import::import_body(runtime, method, il::body_to_compile(runtime, method), source);
 }
 
 Function import_failure(Runtime& runtime, const MethodDesc* method, const ResolveError& error) {

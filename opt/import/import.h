@@ -6,9 +6,14 @@
 
 namespace aotc {
 
+namespace il {
+struct MethodSource;
+}
+
 // Locals are still stack slots, and edges are equally likely. Code behind a test that folds is left out. The same
 // method always gives the same IR, on any thread. Throws ResolveError or InputError, without naming the method.
-Function import_method(Runtime& runtime, const MethodDesc* method);
+// Given the method's source, it makes a function that is_debuggable.
+Function import_method(Runtime& runtime, const MethodDesc* method, const il::MethodSource* source = nullptr);
 
 // A body for a method whose import threw `error`: it throws the matching exception when it is called. Throws
 // ResolveError if even the signature does not resolve.

@@ -5,6 +5,7 @@
 #include "frontend/library/library_interface.h"
 #include "frontend/runtime/runtime.h"
 #include "opt/options.h"
+#include "opt/reflection/options.h"
 
 #include <functional>
 #include <string>
@@ -23,6 +24,7 @@ struct CompileRequest {
     TargetFacts target;
     Knobs knobs;
     CodeOptions code;
+    ReflectionOptions reflection;
     std::vector<std::string> profiles;
     bool instrument = false;          // the profile writer must then be among the references
     std::string default_profile_path; // where an instrumented program writes when AOTC_PROFILE is not set

@@ -5,16 +5,19 @@
 namespace aotc {
 namespace {
 
-std::vector<profile::Profile> read_profiles(llvm::ArrayRef<std::string> paths) {
+std::vector<profile::Profile> read_profiles(llvm::ArrayRef<std::string> paths, std::vector<std::string>& reflection) {
     std::vector<profile::Profile> profiles;
-    for (const std::string& path : paths) profiles.push_back(profile::read_profile(path));
+    for (const std::string& path : paths) {
+        profiles.push_back(profile::read_profile(path));
+        llvm::append_range(reflection, std::exchange(profiles.back().reflection, {}));
+    }
     return profiles;
 }
 
 } // namespace
 
 Profiling::Profiling(const CompileRequest& request, Runtime& runtime)
-    : request_(request), matcher_(runtime, read_profiles(request.profiles)) {
+    : request_(request), matcher_(runtime, read_profiles(request.profiles, reflection_records_)) {
     if (request.instrument) instrumentation_.emplace(runtime, request.default_profile_path);
 }
 

@@ -22,6 +22,7 @@ public:
     // To an optimized method, before the rest of it is lowered. Safe to use from any thread.
     void lower_probes(Function& function);
 
+    [[nodiscard]] llvm::ArrayRef<std::string> reflection_records() const { return reflection_records_; }
     [[nodiscard]] const SiteProfiles& sites() const { return sites_; }
     [[nodiscard]] const Instrumentation* instrumentation() const {
         return instrumentation_ ? &*instrumentation_ : nullptr;
@@ -30,6 +31,7 @@ public:
 
 private:
     const CompileRequest& request_;
+    std::vector<std::string> reflection_records_;
     profile::Matcher matcher_;
     SiteProfiles sites_;
     std::optional<Instrumentation> instrumentation_;

@@ -1,9 +1,11 @@
-// The roots are the exports and the start-up tables. Defining a symbol wants others, until none is left; what must
-// know the whole set (the order of the code, the reflection maps, the module header) is written after that.
+// The roots are the exports, the start-up tables and what reflection can see. Defining a symbol wants others, until
+// none is left; what must know the whole set (the order of the code, the reflection maps, the module header) is written
+// after that.
 #include "backend/image/image.h"
 
 #include "backend/image/frozen_objects.h"
 #include "backend/image/managed_code.h"
+#include "backend/image/member_maps.h"
 #include "backend/image/method_table.h"
 #include "backend/image/pinvoke_cell.h"
 #include "backend/image/profile_table.h"
@@ -54,6 +56,7 @@ ImageSummary write_image(const Program& program, std::span<const MachineCode> co
     std::vector<Export> exports = image.runtime.exports();
     for (const Export& exported : exports) image.address(SymbolKind::Method, exported.method);
     add_initializer_lists(image);
+    want_reflected(image);
     while (const Symbol* symbol = image.next_wanted()) define(image, symbol);
 
     if (instrumentation) add_profile_table(image, *instrumentation);

@@ -11,7 +11,8 @@ constexpr uint32_t kTypeManagerCellSize = 16; // the type manager and the module
 } // namespace
 
 ImageBuilder::ImageBuilder(const Program& program, std::span<const MachineCode> code)
-    : program(program), runtime(program.runtime), type_manager(object.new_label()) {
+    : program(program), runtime(program.runtime), metadata(program.reachable.reflected.get()),
+      type_manager(object.new_label()) {
     code_.reserve(code.size());
     for (const MachineCode& compiled : code)
         if (compiled.method) code_[compiled.method] = &compiled;

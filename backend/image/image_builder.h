@@ -4,6 +4,7 @@
 #pragma once
 
 #include "backend/image/metadata_writer.h"
+#include "backend/image/reference_table.h"
 #include "backend/image/type_hash.h"
 #include "backend/object/object_file.h"
 #include "frontend/types/type_system.h"
@@ -25,13 +26,18 @@ enum class ModuleRow : uint32_t {
     ArrayMap = 302,
     PointerMap = 303,
     FunctionPointerMap = 304,
+    InvokeMap = 306,
+    VirtualInvokeMap = 307,
     References = 308,
+    FieldMap = 309,
     ClassConstructorMap = 310,
     ByRefMap = 311,
     Metadata = 313,
     StackTraceMap = 327,
-    InstantiationReferences = 331,
+    NativeReferences = 331,
     InstantiationMap = 332,
+    StaticReferences = 333,
+    GenericStaticsMap = 334,
 };
 
 class ImageBuilder {
@@ -80,7 +86,8 @@ public:
     ObjectFile object;
     MetadataWriter metadata;
     TypeHashes hashes;
-    const Label type_manager; // the cell in which start-up leaves the module's type manager
+    ReferenceTable references, native_references; // for the maps; add_reflection_data writes them
+    const Label type_manager;                     // the cell in which start-up leaves the module's type manager
 
     std::vector<KeptMethod> methods;
     std::vector<WrittenType> types;   // those that have a MethodTable

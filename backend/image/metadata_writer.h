@@ -1,7 +1,8 @@
 // Translates definitions from the program's assemblies into the records that reflection reads. It holds what it is
 // asked for and what those records mention: a type comes with its base, interfaces, generic parameters and enclosing
 // type, but lists only the members and nested types that were asked for. An enum always has its fields, and a delegate
-// its Invoke.
+// its Invoke. A property or an event comes with its accessors, and everything with those of its attributes that the
+// analysis of reflection kept.
 #pragma once
 
 #include "backend/image/record_graph.h"
@@ -16,8 +17,17 @@
 
 namespace aotc {
 
+struct Association;
+struct Attribute;
+struct AttributeValue;
+struct Reflected;
+
 class MetadataWriter {
 public:
+    explicit MetadataWriter(const Reflected* reflected = nullptr) : reflected_(reflected) {}
+
+    void scope(const Assembly* assembly) { scope_for(assembly); }
+    void forwarder(const Assembly* facade, const TypeDesc* top_level_type);
     // Each gives the record of the argument's definition.
     Record type_definition(const TypeDesc* type) { return entry_for(type).record; }
     Record method(const MethodDesc* method);
@@ -25,6 +35,7 @@ public:
 
     // For records that no definition lists, and for offsets and tokens after encode().
     RecordGraph& records() { return records_; }
+    Record scope_reference(const Assembly* assembly);
 
     Chunk encode();
 
@@ -35,13 +46,14 @@ private:
         Record record;
         Record parent; // the scope, for a root
         Record name;
-        std::vector<Record> types;
+        std::vector<Record> types, forwarders;
         std::map<std::string_view, Namespace*> children;
     };
     struct Scope {
         Record record;
         Namespace* root;
         Record global_type = Record::Nil;
+        std::vector<Record> attributes, module_attributes;
     };
     struct Definition {
         const TypeDesc* type;
@@ -49,20 +61,32 @@ private:
         Record enclosing = Record::Nil;
         Record base = Record::Nil;
         Namespace* name_space = nullptr;
-        std::vector<Record> interfaces, generic_parameters, attributes;
+        std::vector<Record> interfaces, generic_parameters, attributes, properties, events;
         Members nested, methods, fields;
+    };
+    struct ReservedAttribute {
+        const Assembly* assembly;
+        uint32_t row;
+        Record record;
     };
 
     Scope& scope_for(const Assembly* assembly);
     Namespace& add_namespace(Record parent, Record name);
-    Namespace& namespace_for(const TypeDesc* top_level_type);
+    Namespace& namespace_for(const Assembly* assembly, std::string_view name);
     Definition& entry_for(const TypeDesc* type);
 
     void describe(Definition& entry);
     std::vector<Record> generic_parameters(const Assembly* assembly, metadata::Token owner);
     std::vector<Record> parameters(const MethodDesc* method);
-    Record marker_attribute(const TypeDesc* attribute);
+    void describe_associations(Definition& entry);
+    Record property(const Association& property, RecordList accessors);
+    Record method_reference(const MethodDesc* method);
+
+    // metadata_values.cpp
     Record constant(const Assembly* assembly, metadata::Token owner);
+    std::vector<Record> attributes(const Assembly* assembly, metadata::Token owner);
+    Fields attribute_fields(const Assembly* assembly, const Attribute& attribute);
+    Record attribute_value(const Assembly* assembly, const AttributeValue& value);
 
     Record type_use(const TypeDesc* type);
     Record type_signature(const TypeDesc* type);
@@ -73,11 +97,15 @@ private:
     void fill(const Namespace& name_space);
     void fill(const Assembly* assembly, const Scope& scope);
 
+    const Reflected* reflected_;
     RecordGraph records_;
     llvm::MapVector<const Assembly*, Scope> scopes_;
     std::deque<Namespace> namespaces_;
     std::deque<Definition> definitions_;
     llvm::DenseMap<const TypeDesc*, Definition*> definition_of_;
+    // By constructor and arguments, as they lie in the assembly.
+    llvm::DenseMap<std::tuple<const Assembly*, uint32_t, const uint8_t*>, Record> attribute_records_;
+    std::vector<ReservedAttribute> unwritten_attributes_;
 };
 
 } // namespace aotc

@@ -32,7 +32,7 @@ unsigned unsigned_size(uint64_t value) { return size_for_bits(std::bit_width(val
 void put_unsigned(Chunk& out, uint64_t value) { put(out, value, unsigned_size(value)); }
 void put_signed(Chunk& out, int64_t value) { put(out, uint64_t(value), signed_size(value)); }
 
-void Hashtable::add(uint32_t hash, std::initializer_list<uint32_t> values) {
+void Hashtable::add(uint32_t hash, llvm::ArrayRef<uint32_t> values) {
     entries_.push_back({hash, values_.size()});
     for (uint32_t value : values) put_unsigned(values_, value);
 }

@@ -4,7 +4,7 @@
 
 #include "backend/object/chunk.h"
 
-#include <initializer_list>
+#include <llvm/ADT/ArrayRef.h>
 
 namespace aotc::native_format {
 
@@ -12,10 +12,11 @@ unsigned unsigned_size(uint64_t value);
 void put_unsigned(Chunk& out, uint64_t value);
 void put_signed(Chunk& out, int64_t value);
 
-// Maps a 32-bit hash to runs of unsigned numbers. The reader compares the keys itself, from those numbers.
+// Maps a 32-bit hash to runs of unsigned numbers. The reader compares the keys itself, from those numbers. Of entries
+// with one hash, it meets the first one first.
 class Hashtable {
 public:
-    void add(uint32_t hash, std::initializer_list<uint32_t> values);
+    void add(uint32_t hash, llvm::ArrayRef<uint32_t> values);
     [[nodiscard]] Chunk encode() const;
 
 private:

@@ -1,5 +1,6 @@
 #include "backend/image/reflection.h"
 
+#include "backend/image/member_maps.h"
 #include "backend/image/native_format.h"
 #include "backend/image/stack_trace_map.h"
 
@@ -8,21 +9,6 @@ namespace aotc {
 namespace {
 
 using native_format::Hashtable;
-
-// Maps hold no relocations, only indexes into a table of relative addresses.
-class ReferenceTable {
-public:
-    uint32_t index_of(Label target) {
-        auto [entry, is_new] = indexes_.try_emplace(uint32_t(target), indexes_.size());
-        if (is_new) table_.relative(target);
-        return entry->second;
-    }
-    [[nodiscard]] const Chunk& table() const { return table_; }
-
-private:
-    llvm::DenseMap<uint32_t, uint32_t> indexes_;
-    Chunk table_;
-};
 
 // System.__Canon is in no assembly.
 bool has_own_definition(const TypeDesc* type) { return type->is_named() && !type->is_instantiation() && type->token(); }
@@ -46,7 +32,7 @@ void finish_handle(ImageBuilder& image, const Symbol* symbol, Record member, con
 void add_type_maps(ImageBuilder& image) {
     const Reachable& reachable = image.program.reachable;
     std::map<ModuleRow, Hashtable> maps;
-    ReferenceTable common, instantiations;
+    ReferenceTable& common = image.references;
     for (const ImageBuilder::WrittenType& written : image.types) {
         const TypeDesc* type = written.type;
         uint32_t hash = image.hashes.of(type);
@@ -56,7 +42,8 @@ void add_type_maps(ImageBuilder& image) {
         if (has_own_definition(type))
             list_in(ModuleRow::TypeMap, image.metadata.records().token(image.metadata.type_definition(type)));
         // A bare one is harmless here: reflection refuses to allocate a type without slots.
-        if (type->is_instantiation()) maps[ModuleRow::InstantiationMap].add(hash, {instantiations.index_of(table)});
+        if (type->is_instantiation())
+            maps[ModuleRow::InstantiationMap].add(hash, {image.native_references.index_of(table)});
         if (type->is_array() && reachable.is_constructed(type)) list_in(ModuleRow::ArrayMap);
         if (type->is_pointer()) list_in(ModuleRow::PointerMap);
         if (type->is_byref()) list_in(ModuleRow::ByRefMap);
@@ -65,8 +52,6 @@ void add_type_maps(ImageBuilder& image) {
             list_in(ModuleRow::ClassConstructorMap, common.index_of(image.address(SymbolKind::PlainStatics, type)));
     }
     for (const auto& [row, map] : maps) image.add_row(row, Section::ReadOnly, map.encode());
-    image.add_row(ModuleRow::References, Section::ReadOnly, common.table());
-    image.add_row(ModuleRow::InstantiationReferences, Section::ReadOnly, instantiations.table());
 }
 
 } // namespace
@@ -100,6 +85,9 @@ size_t add_reflection_data(ImageBuilder& image) {
     image.add_row(ModuleRow::Metadata, Section::ReadOnly, metadata);
     for (auto [place, record] : image.token_uses) image.object.patch32(place, image.metadata.records().token(record));
     add_type_maps(image);
+    add_member_maps(image);
+    image.add_row(ModuleRow::References, Section::ReadOnly, image.references.table());
+    image.add_row(ModuleRow::NativeReferences, Section::ReadOnly, image.native_references.table());
     image.add_row(ModuleRow::StackTraceMap, Section::ReadOnly, stack_traces.encode());
     return metadata.size();
 }

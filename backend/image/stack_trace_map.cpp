@@ -54,7 +54,7 @@ bool is_hidden(const MethodDesc* method) {
 
 } // namespace
 
-StackTraceMap::StackTraceMap(ImageBuilder& image) : records_(image.metadata.records()) {
+StackTraceMap::StackTraceMap(ImageBuilder& image) : metadata_(image.metadata), records_(metadata_.records()) {
     llvm::DenseMap<const MethodDesc*, Entry> described;
     for (auto [code, start] : image.methods) {
         auto [known, is_new] = described.try_emplace(code->method->definition());
@@ -95,13 +95,8 @@ Record StackTraceMap::type_reference(const TypeDesc* definition) {
 
 // The formatter only joins the parts with dots, so one record holds the whole name.
 Record StackTraceMap::namespace_reference(const TypeDesc* top_level_type) {
-    const metadata::AssemblyName& name = top_level_type->assembly()->module().identity();
-    Fields scope;
-    scope.number(/*flags*/ 0).link(records_.string(name.name));
-    scope.number(name.major).number(name.minor).number(name.build).number(name.revision);
-    scope.counted(/*public key*/ {}).link(records_.string(name.culture));
     Fields fields;
-    fields.handle(records_.intern(RecordKind::ScopeReference, scope));
+    fields.handle(metadata_.scope_reference(top_level_type->assembly()));
     fields.link(records_.string(top_level_type->name_space()));
     return records_.intern(RecordKind::NamespaceReference, fields);
 }

@@ -24,6 +24,7 @@ private:
     Record type_reference(const TypeDesc* definition);
     Record namespace_reference(const TypeDesc* top_level_type);
 
+    MetadataWriter& metadata_;
     RecordGraph& records_;
     llvm::DenseMap<const TypeDesc*, Record> references_;
     std::vector<Entry> entries_;

@@ -3,6 +3,7 @@
 #include "frontend/il/supplied.h"
 
 #include "frontend/il/supplied/generators.h"
+#include "frontend/il/supplied/reflection.h"
 
 namespace aotc::il {
 namespace {
@@ -26,6 +27,11 @@ void emit_synthetic(Emitter& il, Runtime& runtime) {
     case Synthetic::NativePointerCall: return emit_native_pointer_call(il, runtime.target);
     case Synthetic::MarshalQuestion: return emit_marshal_question(il);
     case Synthetic::MarshalAnswer: return emit_marshal_answer(il, runtime.target);
+    case Synthetic::OpenInstanceThunk: return emit_open_instance_thunk(il);
+    case Synthetic::ObjectArrayThunk: return emit_object_array_thunk(il);
+    case Synthetic::RecognizeThunk: return emit_recognize_thunk(il);
+    case Synthetic::InvokeThunk: return emit_invoke_thunk(il);
+    case Synthetic::VirtualCaller: return emit_virtual_caller(il);
     case Synthetic::Reabstracted:
         il.throw_new("System.EntryPointNotFoundException",
                      "The most specific implementation of " + subject_of(method)->full_name() + " is abstract.");

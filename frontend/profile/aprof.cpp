@@ -67,6 +67,7 @@ public:
         for (std::string_view& name : names_) name = text();
         Profile profile;
         for (size_t left = length(); left > 0; --left) profile.methods.push_back(method());
+        for (size_t left = length(); left > 0; --left) profile.reflection.emplace_back(text());
         if (!counts_.at_end()) damaged();
         return profile;
     }
@@ -153,7 +154,8 @@ Profile parse_aprof(llvm::MemoryBufferRef file) {
     return profile;
 }
 
-std::string describe_section(llvm::ArrayRef<const MethodCounts*> methods, llvm::ArrayRef<std::string> names) {
+std::string describe_section(llvm::ArrayRef<const MethodCounts*> methods, llvm::ArrayRef<std::string> names,
+                             llvm::ArrayRef<std::string> reflection) {
     Encoder description;
     description.number(names.size());
     for (const std::string& name : names) description.text(name);
@@ -164,6 +166,8 @@ std::string describe_section(llvm::ArrayRef<const MethodCounts*> methods, llvm::
         words += method->edges.size();
         for (const SiteCounts& site : method->sites) words += 1 + 2 * site.seen.size();
     }
+    description.number(reflection.size());
+    for (const std::string& record : reflection) description.text(record);
     description.bytes.resize(llvm::alignTo(description.bytes.size(), kWordSize));
 
     Encoder header;
@@ -198,7 +202,7 @@ std::string encode_aprof(const Profile& profile) {
             }
         }
     }
-    return describe_section(methods, names) + counts.bytes;
+    return describe_section(methods, names, profile.reflection) + counts.bytes;
 }
 
 } // namespace aotc::profile

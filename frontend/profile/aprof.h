@@ -11,7 +11,7 @@
 namespace aotc::profile {
 
 constexpr llvm::StringLiteral kAprofMagic = "aotcprof";
-constexpr uint64_t kAprofVersion = 1;
+constexpr uint64_t kAprofVersion = 2;
 
 // Throws InputError.
 Profile parse_aprof(llvm::MemoryBufferRef file);
@@ -20,6 +20,7 @@ std::string encode_aprof(const Profile& profile);
 
 // A section up to its counts, with room at each site for as many observations as it has in `methods`. The counts give
 // a type or a method as its index in `names`.
-std::string describe_section(llvm::ArrayRef<const MethodCounts*> methods, llvm::ArrayRef<std::string> names);
+std::string describe_section(llvm::ArrayRef<const MethodCounts*> methods, llvm::ArrayRef<std::string> names,
+                             llvm::ArrayRef<std::string> reflection = {});
 
 } // namespace aotc::profile

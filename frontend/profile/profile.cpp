@@ -90,6 +90,9 @@ void Profile::add(Profile other, double weight) {
         else
             add_counts(methods[known->second], std::move(method));
     }
+    llvm::append_range(reflection, other.reflection);
+    llvm::sort(reflection);
+    reflection.erase(std::unique(reflection.begin(), reflection.end()), reflection.end());
 }
 
 Profile read_profile(const std::string& path) {

@@ -1,7 +1,9 @@
 // CoreLib declares two virtual methods that it expects the compiler to override: ValueType.__GetFieldHelper and
-// Delegate.GetThunk. Marshal's questions are the compiler's own. Every other answer is the type system's.
+// Delegate.GetThunk. Marshal's questions and the slots of thunks are the compiler's own. Every other answer is the type
+// system's.
 #include "frontend/runtime/dispatch.h"
 
+#include "frontend/il/supplied/reflection.h"
 #include "frontend/il/supplied/synthetic.h"
 #include "frontend/runtime/runtime.h"
 #include "frontend/types/casting.h"
@@ -20,6 +22,7 @@ const MethodDesc* with_supplied_override(Runtime& runtime, const TypeDesc* recei
 } // namespace
 
 const MethodDesc* dispatch_target(Runtime& runtime, const TypeDesc* receiver, const MethodDesc* called) {
+    if (il::kind_of(called) == il::Synthetic::ThunkSlot) return il::thunk_in_slot(receiver, called);
     if (il::kind_of(called) == il::Synthetic::MarshalQuestion)
         return il::marshal_answer(receiver, called, runtime.target);
     if (!called->owner()->is_interface() && !can_cast(receiver, called->owner())) return nullptr;

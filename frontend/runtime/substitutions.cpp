@@ -2,12 +2,9 @@
 // are open. An entry that names nothing is ignored, as the trimmer may have removed its subject already.
 #include "frontend/runtime/substitutions.h"
 
-#include "frontend/runtime/resources.h"
+#include "frontend/runtime/linker_xml.h"
 #include "frontend/runtime/runtime.h"
 #include "frontend/types/attributes.h"
-
-#include <libxml/parser.h>
-#include <llvm/ADT/StringExtras.h>
 
 namespace aotc {
 namespace {
@@ -58,38 +55,6 @@ void read_properties(const Runtime& runtime, const Assembly* assembly, Substitut
     }
 }
 
-std::string spell(const TypeDesc* type, const MethodDesc* method);
-
-std::string spell(TypeList types, const MethodDesc* method) {
-    return llvm::join(llvm::map_range(types, [&](const TypeDesc* type) { return spell(type, method); }), ",");
-}
-
-// A type in the signature of `method`, as the XML writes it.
-std::string spell(const TypeDesc* type, const MethodDesc* method) {
-    if (type->is_generic_parameter()) {
-        const metadata::Module& module = method->assembly()->module();
-        const metadata::Token owner =
-            type->kind() == TypeKind::TypeParameter ? method->owner()->token() : method->token();
-        return std::string(
-            module.generic_param(*module.generic_params_of(owner).begin() + type->parameter_index()).name);
-    }
-    if (type->is_vector()) return spell(type->element(), method) + "[]";
-    if (type->is_byref()) return spell(type->element(), method) + "&";
-    if (type->is_pointer()) return spell(type->element(), method) + "*";
-    if (!type->is_named()) return type->full_name();
-    if (type->is_instantiation())
-        return spell(type->definition(), method) + "<" + spell(type->arguments(), method) + ">";
-    if (type->enclosing_type()) return spell(type->enclosing_type(), method) + "/" + std::string(type->name());
-    return std::string(type->name_space()) + (type->name_space().empty() ? "" : ".") + std::string(type->name());
-}
-
-bool has_signature(const MethodDesc* method, StringRef text) {
-    const std::string name = " " + std::string(method->name()) + "(";
-    if (!text.contains(name)) return false; // before the signature opens other assemblies
-    const Signature& signature = method->signature();
-    return text == spell(signature.result, method) + name + spell(signature.parameters, method) + ")";
-}
-
 // Only integers, Booleans among them, are substituted. For any other value the member stays as it is written.
 std::optional<int64_t> parse_integer(StringRef text, const TypeDesc* type) {
     const TypeKind kind = type->underlying()->kind();
@@ -99,57 +64,30 @@ std::optional<int64_t> parse_integer(StringRef text, const TypeDesc* type) {
     return value;
 }
 
-StringRef text_of(const xmlChar* text) { return reinterpret_cast<const char*>(text); }
-
-std::optional<StringRef> attribute(const xmlNode* element, StringRef name) {
-    for (const xmlAttr* attribute = element->properties; attribute; attribute = attribute->next)
-        if (text_of(attribute->name) == name) return attribute->children ? text_of(attribute->children->content) : "";
-    return {};
-}
-
 class XmlReader {
 public:
-    XmlReader(const Runtime& runtime, const Assembly* assembly, Substitutions& out)
-        : runtime_(runtime), assembly_(assembly), out_(out) {}
+    XmlReader(const Assembly* assembly, Substitutions& out) : assembly_(assembly), out_(out) {}
 
     // `type` is that of the innermost <type> around `element`.
-    void read(const xmlNode* element, const TypeDesc* type) {
-        if (element->type != XML_ELEMENT_NODE || !applies(element)) return;
-        const StringRef tag = text_of(element->name);
+    void read(const XmlElement& element, const TypeDesc* type) {
+        const StringRef tag = element.tag;
         if (tag == "method" && type) return read_method(element, type);
         if (tag == "field" && type) return read_field(element, type);
         if (tag == "assembly" && !is_ours(element)) return;
         if (tag == "type") {
-            type = find_type(attribute(element, type ? "name" : "fullname").value_or(""), type);
-            if (!type) return;
+            type = find_linker_type(assembly_, element.attribute(type ? "name" : "fullname").value_or(""), type);
+            if (!type || type->assembly() != assembly_) return;
         }
-        for (const xmlNode* child = element->children; child; child = child->next) read(child, type);
+        for (const XmlElement& child : element.children) read(child, type);
     }
 
 private:
-    bool applies(const xmlNode* element) const {
-        const std::optional<StringRef> feature = attribute(element, "feature");
-        if (!feature) return true;
-        if (const std::optional<bool> setting = runtime_.feature_switch(*feature))
-            return setting == parse_boolean(attribute(element, "featurevalue").value_or(""));
-        return parse_boolean(attribute(element, "featuredefault").value_or("")).value_or(false);
+    bool is_ours(const XmlElement& element) const {
+        return element.attribute("fullname").value_or("").split(',').first.equals_insensitive(assembly_->name());
     }
 
-    bool is_ours(const xmlNode* element) const {
-        return attribute(element, "fullname").value_or("").split(',').first.equals_insensitive(assembly_->name());
-    }
-
-    const TypeDesc* find_type(StringRef path, const TypeDesc* enclosing) const {
-        const auto [first, rest] = path.split('/');
-        const auto [name_space, name] = first.contains('.') ? first.rsplit('.') : std::pair(StringRef(), first);
-        const TypeDesc* type =
-            enclosing ? assembly_->find_nested_type(enclosing, first) : assembly_->find_type(name_space, name);
-        if (!type || type->assembly() != assembly_) return nullptr;
-        return rest.empty() ? type : find_type(rest, type);
-    }
-
-    static std::optional<Stub> stub_for(const xmlNode* element, const MethodDesc* method) {
-        const std::optional<StringRef> body = attribute(element, "body"), text = attribute(element, "value");
+    static std::optional<Stub> stub_for(const XmlElement& element, const MethodDesc* method) {
+        const std::optional<StringRef> body = element.attribute("body"), text = element.attribute("value");
         if (body == "remove") return Stub{Stub::Kind::Removed};
         if (body != "stub") return {};
         if (!text) return Stub{Stub::Kind::Default};
@@ -158,44 +96,31 @@ private:
         return {};
     }
 
-    void read_method(const xmlNode* element, const TypeDesc* type) {
-        const std::optional<StringRef> signature = attribute(element, "signature"), name = attribute(element, "name");
+    void read_method(const XmlElement& element, const TypeDesc* type) {
         for (const MethodDesc* method : type->methods()) {
-            if (signature ? !has_signature(method, *signature) : name != StringRef(method->name())) continue;
+            if (!is_named_by(element, method)) continue;
             if (const std::optional<Stub> stub = stub_for(element, method)) out_.methods[method->token().row()] = *stub;
         }
     }
 
-    void read_field(const xmlNode* element, const TypeDesc* type) {
-        const FieldDesc* field = type->find_field(attribute(element, "name").value_or(""));
+    void read_field(const XmlElement& element, const TypeDesc* type) {
+        const FieldDesc* field = type->find_field(element.attribute("name").value_or(""));
         if (!field || !field->is_static()) return;
-        if (const auto value = parse_integer(attribute(element, "value").value_or(""), field->type()))
+        if (const auto value = parse_integer(element.attribute("value").value_or(""), field->type()))
             out_.fields[field->token().row()] = *value;
     }
 
-    const Runtime& runtime_;
     const Assembly* assembly_;
     Substitutions& out_;
 };
-
-void read_xml(const Runtime& runtime, const Assembly* assembly, Substitutions& out) {
-    const std::optional<metadata::Bytes> text = find_resource(assembly, "ILLink.Substitutions.xml");
-    if (!text) return;
-    [[maybe_unused]] static const bool initialized = (xmlInitParser(), true); // one thread must be first
-    const std::unique_ptr<xmlDoc, decltype(&xmlFreeDoc)> document(
-        xmlReadMemory(reinterpret_cast<const char*>(text->data()), int(text->size()), nullptr, nullptr,
-                      XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING),
-        xmlFreeDoc);
-    if (!document) assembly->module().fail("the resource ILLink.Substitutions.xml is not well-formed XML");
-    XmlReader(runtime, assembly, out).read(xmlDocGetRootElement(document.get()), nullptr);
-}
 
 } // namespace
 
 Substitutions read_substitutions(const Runtime& runtime, const Assembly* assembly) {
     Substitutions substitutions;
     read_properties(runtime, assembly, substitutions);
-    read_xml(runtime, assembly, substitutions);
+    if (const std::optional<XmlElement> root = read_linker_xml(runtime, assembly, "ILLink.Substitutions.xml"))
+        XmlReader(assembly, substitutions).read(*root, nullptr);
     return substitutions;
 }
 

@@ -11,17 +11,6 @@
 namespace aotc {
 namespace {
 
-// Asks now for all that a MethodTable is made of, so that a type that does not load fails the methods that use it, and
-// no later stage.
-void load(const TypeDesc* type) {
-    for (; type && !type->is_open() && !type->is_generic_definition(); type = constructed_along_with(type)) {
-        std::ignore = type->interfaces();
-        if (type->is_void() || type->is_interface() || !type->is_named()) continue;
-        std::ignore = type->instance_size();
-        std::ignore = type->finalizer();
-    }
-}
-
 class Collector {
 public:
     Needs needs;
@@ -51,12 +40,12 @@ private:
     void add(Need::Kind kind, const void* subject) { needs.push_back({kind, is_rare, subject}); }
 
     void add_symbol(const Symbol* symbol) {
-        if (symbol->is_method_table() || symbol->is_object()) load(symbol->type);
+        if (symbol->is_method_table() || symbol->is_object()) load_type(symbol->type);
         add(Need::Kind::Address, symbol);
     }
 
     void add_type(Need::Kind kind, const TypeDesc* type) {
-        load(type);
+        load_type(type);
         add(kind, type);
     }
 
@@ -67,6 +56,15 @@ private:
 };
 
 } // namespace
+
+void load_type(const TypeDesc* type) {
+    for (; type && !type->is_open() && !type->is_generic_definition(); type = constructed_along_with(type)) {
+        std::ignore = type->interfaces();
+        if (type->is_void() || type->is_interface() || !type->is_named()) continue;
+        std::ignore = type->instance_size();
+        std::ignore = type->finalizer();
+    }
+}
 
 const TypeDesc* constructed_along_with(const TypeDesc* type) {
     if (type->is_nullable() && type->is_instantiation()) return type->arguments()[0];

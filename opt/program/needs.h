@@ -36,8 +36,18 @@ struct Need {
 
 using Needs = std::vector<Need>;
 
+// A need that no IR shows, such as of a method that reflection calls.
+struct Root {
+    const MethodDesc* reason; // whose code or annotations ask for it; null for none
+    Need need;
+};
+
 // Of a fresh clone, in the order of its code. Throws ResolveError if a type that it needs cannot be loaded.
 Needs collect_needs(const Function& function);
+
+// Asks now for all that a MethodTable is made of, so that a type that does not load throws ResolveError here, and in no
+// later stage.
+void load_type(const TypeDesc* type);
 
 // The type of which objects may be made once there are objects of `type`, or null: arrays box their elements and make
 // the arrays within them, and a Nullable is boxed as its value.

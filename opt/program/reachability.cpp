@@ -28,8 +28,8 @@ unsigned generic_depth(const MethodDesc* method) {
     return depth;
 }
 
-template <typename T> std::vector<const T*> sorted(const llvm::DenseSet<const T*>& set) {
-    std::vector<const T*> list(set.begin(), set.end());
+template <typename Set> std::vector<typename Set::value_type> sorted(const Set& set) {
+    std::vector<typename Set::value_type> list(set.begin(), set.end());
     llvm::sort(list, ByStableHash());
     return list;
 }
@@ -44,8 +44,29 @@ public:
           get_enum_values_(types_.well_known(WellKnown::RuntimeType)->get_method("GetEnumValues")),
           reflection_lists_enums_(earlier && earlier->has_code(get_enum_values_)) {}
 
-    Reachability run(ExamineWave examine) {
+    Reachability run(ExamineWave examine, FindLateRoots find_late_roots) {
         add_roots();
+        follow(examine);
+        is_late_ = true;
+        std::vector<Root> late_roots;
+        while (find_late_roots) {
+            const std::vector<Root> more =
+                find_late_roots({methods_, named_.getArrayRef(), constructed_.getArrayRef(), slots_});
+            if (more.empty()) break;
+            for (const Root& root : more) {
+                from_ = result_.reached_from.contains(root.reason) ? root.reason : nullptr;
+                satisfy(root.need);
+            }
+            follow(examine);
+            llvm::append_range(late_roots, more);
+        }
+        if (!late_roots.empty())
+            result_.reachable.late_roots = std::make_shared<const std::vector<Root>>(std::move(late_roots));
+        return finish();
+    }
+
+private:
+    void follow(ExamineWave examine) {
         while (!wave_.empty() || !questions_.empty()) {
             const std::vector<ReachedMethod> wave = std::exchange(wave_, {});
             const std::vector<Needs> needs = examine(wave);
@@ -58,10 +79,8 @@ public:
             }
             answer_questions();
         }
-        return finish();
     }
 
-private:
     // Whether a constructed type answers a called slot, and with what.
     struct Question {
         const TypeDesc* type;
@@ -124,8 +143,9 @@ private:
     }
 
     void call(const MethodDesc* method) {
-        if (result_.reached_from.try_emplace(method, from_).second)
-            wave_.push_back({method, !earlier_ && is_runaway(method)});
+        if (!result_.reached_from.try_emplace(method, from_).second) return;
+        methods_.push_back(method);
+        wave_.push_back({method, !earlier_ && is_runaway(method), is_late_});
     }
 
     bool is_runaway(const MethodDesc* method) {
@@ -172,7 +192,7 @@ private:
     // Types
 
     void name(const TypeDesc* type) {
-        if (!named_.insert(type).second) return;
+        if (!named_.insert(type)) return;
         if (type->is_enum()) construct(type); // reflection boxes its values
         if (reflection_lists_enums_) construct_array_of_enum(type);
         if (type->element()) name(type->element());
@@ -200,7 +220,7 @@ private:
         name(type);
         if (!can_have_objects(type) && !(type->is_nullable() && type->is_instantiation())) return;
         if (earlier_ && !earlier_->is_constructed(type)) return;
-        if (!constructed_.insert(type).second) return;
+        if (!constructed_.insert(type)) return;
         if (const TypeDesc* inner = constructed_along_with(type)) construct(inner);
         if (type->is_nullable()) return;
 
@@ -249,8 +269,7 @@ private:
 
     Reachability finish() {
         Reachable& reachable = result_.reachable;
-        for (const auto& [method, from] : result_.reached_from) reachable.methods.push_back(method);
-        llvm::sort(reachable.methods, ByStableHash());
+        reachable.methods = sorted(methods_);
         reachable.constructed = sorted(constructed_);
         reachable.types = sorted(named_);
         reachable.caught = sorted(caught_);
@@ -265,6 +284,7 @@ private:
             earlier_ ? earlier_->module_initializers : module_initializers_in_order(sorted(assemblies_));
         reachable.with_gc_statics = sorted(gc_statics_);
         reachable.with_thread_statics = sorted(thread_statics_);
+        if (earlier_) reachable.reflected = earlier_->reflected;
         return std::move(result_);
     }
 
@@ -281,6 +301,8 @@ private:
 
     Reachability result_;
     const MethodDesc* from_ = nullptr; // whose needs are being met
+    bool is_late_ = false;
+    std::vector<const MethodDesc*> methods_;
     std::vector<ReachedMethod> wave_;
     std::vector<Question> questions_;
 
@@ -290,15 +312,22 @@ private:
     llvm::DenseMap<TypeFamily, Family> families_;
     llvm::DenseSet<const Symbol*> symbols_;
     llvm::DenseSet<const Assembly*> assemblies_;
-    llvm::SetVector<const TypeDesc*> exposed_;
-    TypeSet named_, allocated_, constructed_, caught_;
+    llvm::SetVector<const TypeDesc*> named_, constructed_, exposed_;
+    TypeSet allocated_, caught_;
     TypeSet lazily_initialized_, with_used_statics_, gc_statics_, thread_statics_;
 };
 
 } // namespace
 
+Reachability find_reachable(Runtime& runtime, Workers& workers, ExamineWave examine, FindLateRoots find_late_roots) {
+    return Search(runtime, workers, nullptr).run(examine, find_late_roots);
+}
+
 Reachability find_reachable(Runtime& runtime, Workers& workers, ExamineWave examine, const Reachable* earlier) {
-    return Search(runtime, workers, earlier).run(examine);
+    std::vector<Root> late_roots = earlier->late_roots ? *earlier->late_roots : std::vector<Root>();
+    return Search(runtime, workers, earlier).run(examine, [&](const Findings&) {
+        return std::exchange(late_roots, {});
+    });
 }
 
 } // namespace aotc

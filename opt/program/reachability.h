@@ -22,10 +22,22 @@ class Workers;
 struct ReachedMethod {
     const MethodDesc* method;
     bool is_runaway; // generic recursion has made too many like it: it must get a body that throws
+    bool is_late;    // only the late roots lead to it, so the program may well never call it
 };
 
 // Gives the needs of each method of a wave.
 using ExamineWave = llvm::function_ref<std::vector<Needs>(llvm::ArrayRef<ReachedMethod>)>;
+
+// All that a search has found so far, in the order in which it did.
+struct Findings {
+    llvm::ArrayRef<const MethodDesc*> methods;
+    llvm::ArrayRef<const TypeDesc*> named;
+    llvm::ArrayRef<const TypeDesc*> constructed;
+    llvm::ArrayRef<CalledSlot> slots;
+};
+
+// Is asked each time that the search has nothing left to do, until it gives no more.
+using FindLateRoots = llvm::function_ref<std::vector<Root>(const Findings&)>;
 
 struct Problem {
     const MethodDesc* method; // where it was met; null for none
@@ -40,9 +52,11 @@ struct Reachability {
     std::vector<Problem> errors;
 };
 
-// When the bodies have been optimized, `earlier` is the result for those that were imported. The new one stays within
-// it, because the optimizer has relied on it.
 Reachability find_reachable(Runtime& runtime, Workers& workers, ExamineWave examine,
-                            const Reachable* earlier = nullptr);
+                            FindLateRoots find_late_roots = nullptr);
+
+// When the bodies have been optimized. `earlier` is the result for those that were imported. The new one has its late
+// roots, and stays within it, because the optimizer has relied on it.
+Reachability find_reachable(Runtime& runtime, Workers& workers, ExamineWave examine, const Reachable* earlier);
 
 } // namespace aotc

@@ -3,12 +3,15 @@
 
 #include <llvm/ADT/ArrayRef.h>
 
+#include <memory>
 #include <vector>
 
 namespace aotc {
 
 class MethodDesc;
 class TypeDesc;
+struct Reflected;
+struct Root;
 struct Symbol;
 
 // What a virtual call runs on objects of exactly one type.
@@ -43,6 +46,10 @@ struct Reachable {
     std::vector<const MethodDesc*> module_initializers; // likewise
     std::vector<const TypeDesc*> with_gc_statics;
     std::vector<const TypeDesc*> with_thread_statics;
+
+    // What no IR shows the need of, and what reflection can see because of it. Both are null if there is nothing.
+    std::shared_ptr<const std::vector<Root>> late_roots;
+    std::shared_ptr<const Reflected> reflected;
 
     [[nodiscard]] bool has_code(const MethodDesc* method) const;
     [[nodiscard]] bool is_constructed(const TypeDesc* type) const;

@@ -106,7 +106,7 @@ TEST_CASE("a damaged .aprof file is refused") {
     }
     std::string newer = file;
     ++newer[kAprofMagic.size()];
-    CHECK_THROWS_WITH(parse(newer), doctest::Contains("test.aprof: the profile has format version 2"));
+    CHECK_THROWS_WITH(parse(newer), doctest::Contains("test.aprof: the profile has format version 3"));
 }
 
 TEST_CASE("the planned counters are as few as can be, and give every edge") {

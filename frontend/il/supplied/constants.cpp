@@ -3,6 +3,7 @@
 // off is never reached. It asks at every call site, so each answer starts with the cheapest way to say no.
 #include "frontend/il/reader.h"
 #include "frontend/il/supplied/generators.h"
+#include "frontend/il/supplied/reflection.h"
 #include "frontend/runtime/resources.h"
 #include "frontend/runtime/substitutions.h"
 
@@ -123,7 +124,8 @@ std::optional<std::u16string> resource_string(Runtime& runtime, const MethodDesc
                                                                          : "FxResources." + name + ".SR.resources");
     std::optional<std::u16string> key = table ? resource_key(method) : std::nullopt;
     if (!key || runtime.feature_switch("System.Resources.UseSystemResourceKeys") == true) return key;
-    const std::optional<std::string_view> text = find_resource_string(assembly, *table, *key);
+    std::optional<std::string_view> text = reflection_advice(method);
+    if (!text) text = find_resource_string(assembly, *table, *key);
     return text ? std::optional(to_utf16(*text)) : std::nullopt;
 }
 

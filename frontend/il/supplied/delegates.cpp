@@ -3,23 +3,12 @@
 // A thunk only moves its arguments, so delegate types whose signatures differ in no more than their reference types
 // share their thunks and their override of GetThunk. CoreLib compares thunks only within one delegate type.
 #include "frontend/il/supplied/generators.h"
+#include "frontend/il/supplied/reflection.h"
 
 namespace aotc::il {
 namespace {
 
-const TypeDesc* erase(const TypeDesc* type) {
-    TypeSystem& types = type->system();
-    if (type->is_reference_type()) return types.well_known(WellKnown::Object);
-    if (type->is_byref()) return types.well_known(WellKnown::Byte)->byref_type();
-    return type->underlying();
-}
-
-Signature shape_of(const TypeDesc* delegate) {
-    const Signature& invoke = delegate->get_method("Invoke")->signature();
-    Signature shape = {.result = erase(invoke.result), .has_this = true};
-    for (const TypeDesc* parameter : invoke.parameters) shape.parameters.push_back(erase(parameter));
-    return shape;
-}
+Signature shape_of(const TypeDesc* delegate) { return erased(delegate->get_method("Invoke")->signature()); }
 
 const MethodDesc* thunk(Synthetic kind, const Signature& shape) {
     const std::string_view name = kind == Synthetic::MulticastThunk      ? "InvokeMulticastThunk"
@@ -47,12 +36,14 @@ const MethodDesc* get_thunk_override(const TypeDesc* delegate, const MethodDesc*
 }
 
 void emit_get_thunk(Emitter& il) {
-    // In the order of Delegate's constants. It takes 0 to mean that a later kind is not available.
+    // In the order of Delegate's constants.
     constexpr Synthetic kKinds[] = {Synthetic::MulticastThunk, Synthetic::ClosedStaticThunk,
                                     Synthetic::OpenStaticThunk};
     const Signature& shape = subject_of(il.method())->signature();
     const Label cases[] = {il.label(), il.label(), il.label()};
-    il.argument(1).switch_to(cases).null_pointer().ret();
+    const MethodDesc* recognize = synthesize(Synthetic::RecognizeThunk, il.method()->owner(), "RecognizeThunk",
+                                             il.method()->signature(), nullptr, metadata::impl_flags::kNoInlining);
+    il.argument(1).switch_to(cases).arguments_from(0).call(recognize).ret();
     for (auto [label, kind] : llvm::zip_equal(cases, kKinds))
         il.place(label).op(Opcode::Ldftn, thunk(kind, shape)).ret();
 }

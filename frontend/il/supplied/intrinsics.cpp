@@ -1,6 +1,7 @@
 // The pack's methods whose own IL is missing, a placeholder, or wrong for specialized code, and that other IL can
 // replace. Those that need more than IL can say are the importer's.
 #include "frontend/il/supplied/generators.h"
+#include "frontend/il/supplied/reflection.h"
 #include "frontend/types/casting.h"
 
 namespace aotc::il {
@@ -116,12 +117,6 @@ bool convert_to_canon(Emitter& il) {
     return true;
 }
 
-// GetThunk has no thunk for these, which would otherwise call address 0.
-bool open_instance_delegate(Emitter& il) {
-    il.throw_new("System.NotSupportedException", "aotc does not support open delegates over instance methods.");
-    return true;
-}
-
 struct Intrinsic {
     std::string_view name_space, type, method;
     bool (*emit)(Emitter&);
@@ -133,7 +128,6 @@ constexpr Intrinsic kIntrinsics[] = {
     {"System", "Array`1", "Contains", emit_guarded_array_search},
     {"System", "Array`1", "IndexOf", emit_guarded_array_search},
     {"System", "Array`1", "set_Item", emit_guarded_array_store},
-    {"System", "Delegate", "InitializeOpenInstanceThunkDynamic", open_instance_delegate},
     {"System", "Math", "ReciprocalEstimate", reciprocal},
     {"System", "MathF", "ReciprocalEstimate", reciprocal},
     {"System", "Math", "ReciprocalSqrtEstimate", reciprocal_square_root},
@@ -159,7 +153,7 @@ bool emit_intrinsic(Emitter& il) {
     if (!is_in_runtime(method)) return false;
     for (const Intrinsic& row : kIntrinsics)
         if (method->name() == row.method && method->owner()->is(row.name_space, row.type)) return row.emit(il);
-    return false;
+    return emit_reflection_intrinsic(il);
 }
 
 const TypeDesc* default_comparer(Runtime& runtime, const TypeDesc* comparer) {

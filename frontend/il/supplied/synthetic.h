@@ -19,8 +19,14 @@ enum class Synthetic : uint8_t {
     MulticastThunk,
     ClosedStaticThunk,
     OpenStaticThunk,
-    NativeCall,   // the native function behind the subject, a P/Invoke
-    CellAccessor, // gives the MethodFixupCell of the subject, a P/Invoke
+    OpenInstanceThunk,
+    ObjectArrayThunk,
+    RecognizeThunk, // what GetThunk answers for those two
+    ThunkSlot,      // has no body: a slot that holds one of them, or only a signature
+    InvokeThunk,    // reflection calls methods of the subject's signature through it
+    VirtualCaller,  // makes a virtual call of the subject
+    NativeCall,     // the native function behind the subject, a P/Invoke
+    CellAccessor,   // gives the MethodFixupCell of the subject, a P/Invoke
     RecordToNative,
     RecordFromNative,
     RecordRelease,

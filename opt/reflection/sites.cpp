@@ -1,0 +1,196 @@
+#include "opt/reflection/sites.h"
+
+#include "frontend/types/casting.h"
+#include "frontend/types/type_name.h"
+#include "opt/reflection/descriptors.h"
+
+namespace aotc::reflection {
+namespace {
+
+using Kind = Origin::Kind;
+
+// What a serializer, a binder or a container reads.
+constexpr Members kDataMembers = kConstructors | kProperties | kFields;
+
+constexpr size_t kMostGuessedArrays = 48;
+
+} // namespace
+
+void Sites::add(std::unique_ptr<Site> site) { sites_.push_back(std::move(site)); }
+
+void Sites::apply() {
+    c_.values.forget();
+    guessed_.clear();
+    for (const std::unique_ptr<Site>& site : sites_) {
+        c_.keeper.reason = site->caller;
+        if_loadable([&] { apply(*site); });
+    }
+}
+
+void Sites::apply(const Site& site) {
+    switch (site.action) {
+    case Action::LookUp: return look_up(site);
+    case Action::TypeByName: return find_types(site);
+    case Action::Scan: return scan(site);
+    case Action::MakeGeneric: return make_generic(site);
+    case Action::MakeArray: return make_array(site);
+    case Action::AssemblyByName:
+        for (const Assembly* assembly : c_.values.result_of(site).assemblies()) c_.keeper.assembly(assembly);
+        if (c_.values.result_of(site).is_open && doubt(site, Doubt::Types)) seeker_of_types_ = site.caller;
+        return;
+    case Action::EntryPoint:
+        if (const MethodDesc* main = site.caller->system().entry_assembly()->entry_point()) c_.keeper.method(main);
+        return;
+    case Action::Unforeseeable:
+        if (doubt(site, Doubt::Members)) c_.defaults.want(site.caller, kDataMembers | kPublicMethods);
+        return;
+    case Action::Emit: doubt(site, Doubt::Emit); return;
+    case Action::LoadAssembly: doubt(site, Doubt::LoadAssembly); return;
+    default: return; // it only gives a value
+    }
+}
+
+// Says whether the doubt counts: an annotated library has vouched for its own.
+bool Sites::doubt(const Site& site, Doubt doubt) {
+    if (c_.provenances.is_annotated(site.caller->assembly())) return false;
+    c_.doubts.add(doubt, site.caller, site.callee);
+    is_any_open_ |= doubt < Doubt::Emit;
+    return true;
+}
+
+void Sites::keep(const Origin& constant) {
+    if (constant.kind == Kind::Type) c_.keeper.type(constant.as<TypeDesc>());
+    if (constant.kind == Kind::Method) c_.keeper.method(constant.as<MethodDesc>());
+}
+
+// Members
+
+void Sites::look_up(const Site& site) {
+    const Values owners = c_.values.evaluate(site.subject, site.kinds);
+    llvm::SmallVector<std::string, 2> names = {""};
+    if (site.name)
+        if (const Values given = c_.values.evaluate(*site.name); !given.is_open) names = given.texts();
+
+    llvm::SmallVector<const TypeDesc*, 4> types = owners.types();
+    for (const std::string& text : owners.texts())
+        if_loadable([&] {
+            types.push_back(parse_type_name(text, site.caller->assembly()));
+            c_.keeper.type_by_name(types.back(), text);
+        });
+    for (const std::string& name : names) {
+        for (const TypeDesc* type : types) c_.keeper.members(type, site.kinds, name);
+        bool is_open = owners.is_open;
+        for (const TypeDesc* bound : owners.bounds()) is_open |= !look_up_in_subtypes(site, bound, name);
+        if (!is_open) continue;
+        if (name == "Invoke")
+            seeks_invoke_ = true;
+        else if (doubt(site, Doubt::Members))
+            c_.defaults.want(site.caller, site.kinds, name);
+    }
+}
+
+// False if the subtypes are too many and too unlike to keep the members of all.
+bool Sites::look_up_in_subtypes(const Site& site, const TypeDesc* bound, const std::string& name) {
+    if (bound->is("System", "Enum") && covers(kFields, site.kinds)) return true; // the metadata always has those
+    const Members promised = inherited_annotation(bound);
+    const bool is_promised = promised != 0 && covers(promised, site.kinds);
+    if (!is_promised && !c_.provenances.is_own(bound->assembly())) return false;
+    const auto is_same = [&](const SubtypeRule& rule) {
+        return rule.bound == bound && rule.kinds == site.kinds && rule.name == name;
+    };
+    if (llvm::none_of(subtype_rules_, is_same)) subtype_rules_.push_back({site.caller, bound, site.kinds, name});
+    return true;
+}
+
+void Sites::apply_to_subtypes(TypeList constructed) {
+    for (SubtypeRule& rule : subtype_rules_) {
+        c_.keeper.reason = rule.reason;
+        for (const TypeDesc* type : constructed.drop_front(std::exchange(rule.served, constructed.size())))
+            if (can_cast(type, rule.bound)) c_.keeper.members(type, rule.kinds, rule.name);
+    }
+}
+
+// Types
+
+void Sites::find_types(const Site& site) {
+    if (!site.name) return;
+    const Values found = c_.values.result_of(site);
+    for (const TypeDesc* type : found.types()) {
+        c_.keeper.type(type);
+        c_.keeper.members(type, site.kinds);
+    }
+    for (const std::string& name : c_.values.evaluate(*site.name).texts())
+        if_loadable([&] { c_.keeper.type_by_name(parse_type_name(name, site.caller->assembly()), name); });
+    if (!found.is_open || !doubt(site, Doubt::Types)) return;
+    seeker_of_types_ = site.caller;
+    if (site.kinds != 0) c_.defaults.want(site.caller, site.kinds);
+}
+
+void Sites::scan(const Site& site) {
+    const Values assemblies = c_.values.evaluate(site.subject);
+    for (const Assembly* assembly : assemblies.assemblies()) keep_all_types(assembly);
+    if (assemblies.is_open && doubt(site, Doubt::Types)) seeker_of_types_ = site.caller;
+}
+
+void Sites::keep_all_types(const Assembly* assembly) {
+    if (!scanned_.insert(assembly).second) return;
+    c_.keeper.assembly(assembly);
+    for (const TypeDesc* type : loadable_types(assembly)) {
+        c_.keeper.mention(type);
+        if (!c_.provenances.is_own(assembly)) continue;
+        c_.defaults.add(type, Defaults::Use::Named);
+        if (type->is_generic_definition() && !is_compilers_own(type)) note_own_definition(type);
+    }
+}
+
+// Instantiations
+
+void Sites::make_generic(const Site& site) {
+    for (const Origin& made : c_.values.result_of(site).known) keep(made);
+    const Values subject = c_.values.evaluate(site.subject);
+    bool is_open = subject.is_open || !subject.bounds().empty();
+    // The pack's own uses only pass on what their callers ask for.
+    const bool is_in_pack = site.caller->assembly() == site.caller->system().core_library();
+    if (is_open && !is_in_pack && site.callee->name() == "MakeGenericType") {
+        std::vector<const TypeDesc*> definitions = c_.keeper.definitions_with_members();
+        if (!c_.provenances.is_annotated(site.caller->assembly())) llvm::append_range(definitions, own_definitions_);
+        for (const TypeDesc* definition : definitions)
+            guess(*Generic::of({Kind::Type, definition}), Generic::Arguments(definition->generic_parameter_count()),
+                  false);
+    }
+    for (const Origin& origin : subject.known) {
+        const std::optional<Generic> generic = Generic::of(origin);
+        if (!generic) continue;
+        const std::vector<Values> arguments = c_.values.type_arguments(site, generic->parameter_count());
+        if (llvm::none_of(arguments, std::mem_fn(&Values::is_open))) continue;
+        is_open = true;
+        Generic::Arguments known;
+        for (const Values& argument : arguments)
+            known.push_back(!argument.is_open && argument.known.size() == 1 ? argument.types().front() : nullptr);
+        guess(*generic, known, c_.provenances.is_own(site.caller->assembly()));
+    }
+    if (!is_open || is_in_pack) return;
+    is_any_open_ = true;
+    doubt(site, Doubt::Instantiation);
+}
+
+void Sites::guess(const Generic& generic, const Generic::Arguments& known, bool tries_everything) {
+    const Origin& origin = generic.origin();
+    if (llvm::all_of(known, std::logical_not()) && !guessed_.insert({origin.subject, tries_everything}).second) return;
+    if (origin.kind == Kind::Type) c_.learned.keep_instantiations_of(origin.as<TypeDesc>());
+    c_.guesser.guess(generic, known, tries_everything, [&](const Origin& made) { keep(made); });
+}
+
+void Sites::make_array(const Site& site) {
+    const Values made = c_.values.result_of(site);
+    for (const TypeDesc* array : made.types()) c_.keeper.type(array);
+    if (!made.is_open || c_.provenances.is_annotated(site.caller->assembly())) return;
+    is_any_open_ = true;
+    if (!c_.provenances.is_own(site.caller->assembly())) return;
+    doubt(site, Doubt::Instantiation);
+    TypeSystem& types = site.caller->system();
+    for (const TypeDesc* element : c_.guesser.candidates().take_front(kMostGuessedArrays))
+        c_.keeper.type(site.rank == 0 ? element->vector_type() : types.md_array_of(element, site.rank));
+}
+
+} // namespace aotc::reflection

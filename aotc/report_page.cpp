@@ -3,10 +3,12 @@
 #include "aotc/json_file.h"
 #include "aotc/report.h"
 
-#include <llvm/ADT/MapVector.h>
-#include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <array>
+#include <map>
 
 namespace aotc {
 namespace {
@@ -79,10 +81,10 @@ std::vector<HotMethod> hot_methods(const CompileResult& result) {
     });
     hot.resize(std::min(hot.size(), kMostHotMethods));
 
-    llvm::StringMap<HotMethod*> compiled, vanished;
-    for (HotMethod& method : hot) (method.record->code_bytes ? compiled : vanished)[method.record->name] = &method;
+    llvm::DenseMap<uint64_t, HotMethod*> compiled, vanished;
+    for (HotMethod& method : hot) (method.record->code_bytes ? compiled : vanished)[method.record->hash] = &method;
     for (const InlineRecord& call : result.inlining)
-        for (HotMethod* method : {compiled.lookup(call.method), vanished.lookup(call.callee)})
+        for (HotMethod* method : {compiled.lookup(call.method_hash), vanished.lookup(call.callee_hash)})
             if (method) method->calls.push_back(&call);
     return hot;
 }

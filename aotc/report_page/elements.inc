@@ -5,7 +5,7 @@ const byId = id => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 
 const sum = (items, measure) => items.reduce((total, item) => total + measure(item), 0);
-const count = number => number.toLocaleString("en");
+const count = new Intl.NumberFormat("en").format;
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 const percent = share => (share > 0 && share < 0.0005 ? "<0.1" : (share * 100).toFixed(1)) + "%";
 const seconds = time => time < 1 ? (time * 1000).toFixed(time < 0.01 ? 1 : 0) + " ms" : time.toFixed(2) + " s";

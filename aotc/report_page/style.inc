@@ -46,6 +46,7 @@ dd { margin: 0; font-size: 22px; font-weight: 600; }
 .tile { position: absolute; padding: 2px 5px; font-size: 12px; color: var(--ink); border: 1px solid var(--card); border-radius: 4px; background: hsl(var(--hue) 55% var(--group)); }
 .tile.inner { border-color: hsl(var(--hue) 55% var(--group)); background: hsl(var(--hue) 55% var(--tile)); }
 .tile.leaf { overflow: hidden; line-height: 1.3; text-overflow: ellipsis; }
+.tile .quiet { color: inherit; opacity: .7; }
 .tile.rest { filter: saturate(.25); }
 .tile:empty { padding: 0; }
 .tile.label { font-weight: 600; }

@@ -12,21 +12,24 @@ function childOf(node, name) {
   return node.children.get(name);
 }
 
+const within = (scope, separator, name) =>
+  scope && name.startsWith(scope) && name.startsWith(separator, scope.length) ? name.slice(scope.length + separator.length) : name;
+
 function buildTree(filter) {
   const root = newNode("All", null);
   const wanted = filter.toLowerCase();
-  for (const [index, [type, name, size]] of data.methods.entries()) {
-    if (wanted && !name.toLowerCase().includes(wanted)) continue;
+  const typeNodes = new Array(data.types.length);
+  data.methods.forEach(([type, name, size], index) => {
+    if (wanted && !name.toLowerCase().includes(wanted)) return;
     const [assembly, namespace, typeName] = data.types[type];
-    const local = text => namespace && text.startsWith(namespace + ".") ? text.slice(namespace.length + 1) : text;
-    const parent = [assembly, namespace || "(no namespace)", local(typeName)].reduce(childOf, root);
-    const short = name.startsWith(typeName + "::") ? name.slice(typeName.length + 2) : local(name);
+    const parent = typeNodes[type] ??= [assembly, namespace || "(no namespace)", within(namespace, ".", typeName)].reduce(childOf, root);
+    const short = within(namespace, ".", within(typeName, "::", name));
     parent.children.set(index, {name: short, fullName: name, parent, size, methods: 1});
     for (let node = parent; node; node = node.parent) {
       node.size += size;
       node.methods += 1;
     }
-  }
+  });
   return root;
 }
 

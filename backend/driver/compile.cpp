@@ -32,8 +32,8 @@ std::vector<InlineRecord> inline_records(MethodJobs& jobs) {
     std::vector<InlineRecord> records;
     for (const MethodJob& job : jobs)
         for (const auto& [call, decision] : job.inlining)
-            records.push_back(
-                {job.method->full_name(), decision.caller->full_name(), decision.callee->full_name(), decision});
+            records.push_back({job.method->full_name(), decision.caller->full_name(), decision.callee->full_name(),
+                               job.method->stable_hash(), decision.callee->stable_hash(), decision});
     return records;
 }
 

@@ -39,6 +39,8 @@ struct InlineRecord {
     std::string method; // being compiled
     std::string caller;
     std::string callee;
+    uint64_t method_hash; // types of different assemblies may have one name
+    uint64_t callee_hash;
     InlineDecision decision; // its methods are gone once the build has ended
 };
 

@@ -36,6 +36,11 @@ bool is_made_of(const TypeDesc* type, const TypeDesc* part) {
     return (type->element() && leads_to_part(type->element())) || llvm::any_of(type->arguments(), leads_to_part);
 }
 
+// The reason may have no code, or be kept by the very thing that it keeps, so a chain does not go on from here.
+std::string kept_for_reflection(const Root& root) {
+    return "kept for reflection" + (root.reason ? " by " + root.reason->full_name() : "");
+}
+
 // The inline frame of the instruction that has the need.
 uint32_t frame_of(const Function& function, const Need& need) {
     for (uint32_t index = 1; index < function.value_limit(); ++index) {
@@ -109,14 +114,16 @@ Retention::Chain Retention::chain(const TypeDesc* type) const {
             add_callers(chain, user);
             return chain;
         }
+        if (const Root* root = reflection_root(is_use)) return {kept_for_reflection(*root)};
     }
-    return {"needed by the runtime or by reflection"};
+    return {"needed by the runtime"};
 }
 
 Retention::Link Retention::link(const MethodDesc* from, const MethodDesc* to) const {
     const Needs& needs = jobs_[from].needs;
     for (const Need& need : needs)
         if (method_of(need) == to) return {need.kind == Kind::Call ? "called by" : "its address is taken by", &need};
+    if (const Root* root = reflection_root(to); root && root->reason == from) return {"kept for reflection by"};
     if (std::optional<Link> found = virtual_link(from, to)) return *found;
     for (const Need& need : needs) {
         const TypeDesc* type = type_of(need);
@@ -147,6 +154,16 @@ std::optional<Retention::Link> Retention::virtual_link(const MethodDesc* from, c
     return indirect;
 }
 
+const Root* Retention::reflection_root(llvm::function_ref<bool(const Need&)> is_sought) const {
+    if (!program().late_roots) return nullptr;
+    const auto root = llvm::find_if(*program().late_roots, [&](const Root& root) { return is_sought(root.need); });
+    return root == program().late_roots->end() ? nullptr : &*root;
+}
+
+const Root* Retention::reflection_root(const MethodDesc* method) const {
+    return reflection_root([&](const Need& need) { return method_of(need) == method; });
+}
+
 void Retention::add_link(Chain& chain, const Link& link, const MethodDesc* from) const {
     add_frames(chain, link.how, from, link.need ? frame_of(*jobs_[from].optimized.ir, *link.need) : 0);
 }
@@ -166,7 +183,10 @@ void Retention::add_callers(Chain& chain, const MethodDesc* method) const {
     for (const auto& [name, exported] : runtime_.exports())
         if (exported == method && !method->is_synthetic() && method->assembly() == runtime_.types.entry_assembly())
             return chain.push_back("exported as " + name);
-    chain.emplace_back("needed by the runtime");
+    if (const Root* root = reflection_root(method)) return chain.push_back(kept_for_reflection(*root));
+    // Whatever made its type or called its slot was a root too.
+    chain.emplace_back(method->is_virtual() ? "an override that the runtime or reflection may call"
+                                            : "needed by the runtime");
 }
 
 } // namespace aotc

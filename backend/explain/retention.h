@@ -37,6 +37,9 @@ private:
     void find_inlined();
     [[nodiscard]] Link link(const MethodDesc* from, const MethodDesc* to) const;
     [[nodiscard]] std::optional<Link> virtual_link(const MethodDesc* from, const MethodDesc* to) const;
+    // The first root of reflection that has such a need, or null.
+    [[nodiscard]] const Root* reflection_root(llvm::function_ref<bool(const Need&)> is_sought) const;
+    [[nodiscard]] const Root* reflection_root(const MethodDesc* method) const;
     void add_link(Chain& chain, const Link& link, const MethodDesc* from) const;
     void add_frames(Chain& chain, std::string how, const MethodDesc* host, uint32_t frame) const;
     void add_callers(Chain& chain, const MethodDesc* method) const;

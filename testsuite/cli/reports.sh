@@ -74,6 +74,12 @@ test_why_tells_what_keeps_a_type() {
     exits 0 "$aotc" why lists.dll Spare --kind static -O0 && says "Spare is not in the program"
 }
 
+test_why_follows_reflection() {
+    compile late.dll 'class Late { public static int Called() => 1; static int Main() => (int)typeof(Late).GetMethod("Called")!.Invoke(null, null)!; }'
+    exits 0 "$aotc" why late.dll Late.Called -O0
+    says $'Late::Called() is in the program:\n  kept for reflection by Late::Main()\n'
+}
+
 test_why_suggests_near_names() {
     make_shop
     exits 1 "$aotc" why shop.dll cart.totl -O0 && says shop.dll '"cart.totl"' "did you mean Shop.Cart::Total?"

@@ -6,6 +6,7 @@
 #include "frontend/types/type_system.h"
 #include "opt/import/import.h"
 #include "opt/program/reachability.h"
+#include "opt/reflection/analysis.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
@@ -30,11 +31,18 @@ public:
     explicit Discovery(Compilation& compilation) : compilation_(compilation), runtime_(compilation.runtime) {}
 
     Reachable run() {
-        Reachability found = find_reachable(runtime_, compilation_.workers,
-                                            [&](llvm::ArrayRef<ReachedMethod> wave) { return examine(wave); });
+        ReflectionAnalysis reflection(runtime_, compilation_.workers, compilation_.request.reflection,
+                                      compilation_.profiling.reflection_records(), [&](const MethodDesc* method) {
+                                          return compilation_.jobs[method].imported.ir.get();
+                                      });
+        Reachability found = find_reachable(
+            runtime_, compilation_.workers, [&](llvm::ArrayRef<ReachedMethod> wave) { return examine(wave); },
+            [&](const Findings& findings) { return reflection.find_roots(findings); });
+        found.reachable.reflected = reflection.result();
         llvm::append_range(errors_, found.errors);
         if (!errors_.empty()) throw InputError(describe_errors(found));
         warn();
+        if (compilation_.request.on_warning) llvm::for_each(reflection.warnings(), compilation_.request.on_warning);
         return std::move(found.reachable);
     }
 
@@ -49,7 +57,7 @@ private:
         for (const ReachedMethod& reached : wave) jobs.push_back(&compilation_.jobs.add(reached.method));
         std::vector<Outcome> outcomes(wave.size());
         compilation_.workers.for_each(wave.size(), [&](size_t index) {
-            outcomes[index] = import(*jobs[index], wave[index].is_runaway);
+            outcomes[index] = import(*jobs[index], wave[index]);
             compilation_.clock.advance();
         });
 
@@ -62,10 +70,10 @@ private:
         return needs;
     }
 
-    Outcome import(MethodJob& job, bool is_runaway) const {
+    Outcome import(MethodJob& job, const ReachedMethod& reached) const {
         try {
             try {
-                if (is_runaway)
+                if (reached.is_runaway)
                     throw ResolveError(ResolveError::Cause::TooDeep, "generic recursion makes too many instantiations");
                 adopt(job, [&] {
                     Function function = import_method(runtime_, job.method, debuggable_source(job.method));
@@ -81,7 +89,11 @@ private:
                 return {.warning = error.what()};
             }
         } catch (const InputError& error) {
-            return {.error = error.what()};
+            if (!reached.is_late) return {.error = error.what()};
+            // It is kept only in case reflection calls it.
+            adopt(job,
+                  [&] { return failing_function(job.method, {ResolveError::Cause::MissingMethod, error.what()}); });
+            return {.warning = error.what()};
         }
     }
 

@@ -1,5 +1,14 @@
 cmake_minimum_required(VERSION 3.25)
-project(aotc LANGUAGES C CXX)
+
+# aotc is built with Clang 19, which need not be the system's default compiler.
+if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+    find_program(CMAKE_CXX_COMPILER clang++-19 REQUIRED)
+endif()
+
+file(STRINGS aotc/version.h version REGEX "kVersion =")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS aotc/version.h)
+project(aotc VERSION ${version} LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -42,6 +51,7 @@ add_custom_command(OUTPUT generated/support_assembly.inc DEPENDS ${support_sourc
 add_executable(aotc ${command_sources} generated/support_assembly.inc)
 set_property(SOURCE aotc/support_assembly.cpp PROPERTY INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(aotc PRIVATE aotc_backend aotc_link)
+include(aotc/install/install.cmake)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS testsuite/unit/*.cpp)
 add_executable(unit_tests ${unit_tests})

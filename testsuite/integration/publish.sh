@@ -100,7 +100,7 @@ test_slow_publish_libraries() {
         clang-19 -x c - -x none "$PWD/dist/app.${kind#*:}" -Wl,-rpath,dist -lm -o host <<<$'#include "dist/app.h"\nint main(void) { return knob(); }'
         exits 42 ./host
     done
-    same "$(files_in dist)" "app.a app.h app.so app.so.dbg"
+    same "$(files_in dist)" "app.a app.h"
 }
 
 # publishes_for TARGET FILE

@@ -62,6 +62,38 @@ std::vector<uint32_t> find_blocks(llvm::ArrayRef<Variable> variables) {
     return blocks;
 }
 
+// Optimized code may leave a statement and come back to it. It starts a copy only if it comes to the same instruction
+// of the IL again, or does so in another funclet.
+class CopyFinder {
+public:
+    explicit CopyFinder(const DescribedMethod& method) : method_(method) {}
+
+    // 0 unless the mark starts a further copy of its statement. It must be given every mark, in order.
+    uint32_t number(const Mark& mark, Place place) {
+        while (mark.start >= method_.code->parts[part_].end) ++part_;
+        const bool is_news = std::exchange(last_, place) != place;
+        const bool starts = method_.code->map->is_debuggable ? mark.kind == Mark::Kind::Statement : is_news;
+        if (!starts || !place.statement || place.statement->is_hidden || method_.sources[place.frame]->is_class_library)
+            return 0;
+        const auto [entry, is_new] = seen_.try_emplace({place.frame, place.statement}, Seen{mark.il_offset, part_});
+        Seen& seen = entry->second;
+        const bool is_elsewhere = std::exchange(seen.part, part_) != part_;
+        return !is_new && (is_elsewhere || seen.il_offset == mark.il_offset) ? ++seen.copies : 0;
+    }
+
+private:
+    struct Seen {
+        uint32_t il_offset;
+        uint32_t part;
+        uint32_t copies = 0;
+    };
+
+    const DescribedMethod& method_;
+    llvm::DenseMap<std::pair<uint32_t, const il::Statement*>, Seen> seen_;
+    Place last_;
+    uint32_t part_ = 0;
+};
+
 } // namespace
 
 const il::Statement* DescribedMethod::call_site(uint32_t frame) const { return call_of(*this, frame).statement; }
@@ -94,26 +126,20 @@ void add_rows(const DescribedMethod& method, LineTable& lines) {
 Scope scopes_of(const DescribedMethod& method) {
     const CodeMap& map = *method.code->map;
     const std::vector<uint32_t> blocks = find_blocks(method.variables);
-    llvm::SmallDenseMap<uint32_t, uint32_t> copies; // by the statement's offset
+    CopyFinder copies(method);
     Scope root{Scope::Kind::Method, 0, {method.range}};
-    uint32_t part = 0;
     for (const auto [index, mark] : llvm::enumerate(map.marks)) {
+        const Place place = place_of(method, mark);
+        const uint32_t copy = copies.number(mark, place);
         if (mark.kind == Mark::Kind::Prologue || mark.kind == Mark::Kind::Body) continue;
         const bool is_last = index + 1 == map.marks.size();
         const CodeRange range{method.range.begin + mark.start,
                               is_last ? method.range.end : method.range.begin + map.marks[index + 1].start};
-        while (mark.start >= method.code->parts[part].end) ++part;
-
-        Scope* scope = &root;
+        Scope* scope = &enter_frame(method, root, place.frame, range);
         for (const uint32_t block : blocks)
             if (method.variables[block].scope->contains(mark.il_offset))
                 scope = &enter(*scope, Scope::Kind::Block, block, range);
-        // Optimized code marks no statements, so only the copies in funclets can be told apart.
-        const uint32_t copy = mark.kind == Mark::Kind::Statement ? copies[mark.il_offset]++
-                              : map.is_debuggable                ? 0
-                                                                 : part;
-        if (copy != 0) scope = &enter(*scope, Scope::Kind::Copy, copy, range);
-        enter_frame(method, *scope, place_of(method, mark).frame, range);
+        if (copy != 0) enter(*scope, Scope::Kind::Copy, copy, range);
     }
     return root;
 }

@@ -3,6 +3,7 @@
 // after that.
 #include "backend/image/image.h"
 
+#include "backend/debug/debug_info.h"
 #include "backend/image/frozen_objects.h"
 #include "backend/image/managed_code.h"
 #include "backend/image/member_maps.h"
@@ -48,10 +49,19 @@ void name_exports(ImageBuilder& image, std::span<const Export> exports) {
     }
 }
 
+void describe_for_debuggers(ImageBuilder& image, const DebugRequest& request) {
+    std::vector<PlacedCode> methods;
+    for (const auto& [code, start] : image.methods) methods.push_back({code, image.object.target(start).place.offset});
+    std::vector<const TypeDesc*> types;
+    for (const ImageBuilder::WrittenType& written : image.types) types.push_back(written.type);
+    add_debug_info(image.object, image.runtime, request, methods, types);
+}
+
 } // namespace
 
 ImageSummary write_image(const Program& program, std::span<const MachineCode> code,
-                         const Instrumentation* instrumentation, const std::string& object_path) {
+                         const Instrumentation* instrumentation, const std::string& object_path,
+                         const DebugRequest* debug) {
     ImageBuilder image(program, code);
     std::vector<Export> exports = image.runtime.exports();
     for (const Export& exported : exports) image.address(SymbolKind::Method, exported.method);
@@ -67,6 +77,7 @@ ImageSummary write_image(const Program& program, std::span<const MachineCode> co
     size_t metadata_bytes = add_reflection_data(image);
     add_configuration(image);
     add_module_header(image);
+    if (debug) describe_for_debuggers(image, *debug);
     platform_of(image.runtime.target).write_object(image.object, object_path);
 
     return {.methods = image.methods.size(),

@@ -10,6 +10,7 @@
 namespace aotc {
 
 class Instrumentation;
+struct DebugRequest;
 struct Program;
 
 // What went into the object, which holds only what its exports and start-up tables lead to.
@@ -22,6 +23,7 @@ struct ImageSummary {
 
 // The order of `code` does not matter, and entries without a method are ignored. Throws InputError or CompilerBug.
 ImageSummary write_image(const Program& program, std::span<const MachineCode> code,
-                         const Instrumentation* instrumentation, const std::string& object_path);
+                         const Instrumentation* instrumentation, const std::string& object_path,
+                         const DebugRequest* debug = nullptr);
 
 } // namespace aotc

@@ -35,7 +35,7 @@ browse() {
         sed -n 's|.*<title>\(.*\)</title>.*|\1|p'
 }
 
-full_test_report_in_a_browser() {
+test_slow_report_in_a_browser() {
     make_page
     same "$(browse page.html)" "all is well"
 

@@ -1,5 +1,6 @@
 #include "backend/driver/compile.h"
 
+#include "backend/debug/debug_info.h"
 #include "backend/driver/stages.h"
 #include "backend/explain/explain.h"
 #include "backend/image/image.h"
@@ -96,7 +97,9 @@ CompileResult compile(const CompileRequest& request) {
         for (const MachineCode& method : code) result.code_bytes += method.bytes.size();
     } else {
         clock.begin("write");
-        const ImageSummary image = write_image(program, code, profiling.instrumentation(), request.object_path);
+        const DebugRequest debug{sources, workers, request.code.level == OptLevel::None};
+        const ImageSummary image = write_image(program, code, profiling.instrumentation(), request.object_path,
+                                               request.code.debug_info ? &debug : nullptr);
         if (request.on_warning) llvm::for_each(sources.warnings(), request.on_warning);
         result.methods_compiled = image.methods;
         result.code_bytes = image.code_bytes;

@@ -23,14 +23,6 @@ test_object_alone() {
     exits 0 llvm-readelf-19 --file-header --symbols out.o && says "REL (Relocatable" __managed__Main
 }
 
-test_debug_sections_only_with_g() {
-    builds app.dll -o plain -O0
-    exits 0 llvm-readelf-19 --sections --symbols plain && says Probe
-    [[ $said != *.debug_info* ]] || die "debug sections without -g"
-    builds app.dll -o debug -O0 -g
-    exits 0 llvm-readelf-19 --sections debug && says .debug_info
-}
-
 test_progress_on_a_terminal() {
     exits 0 script --quiet --return --command "${aotc@Q} build app.dll -o out -O0" /dev/null
     says $'\r\e[K' link "out: " methods

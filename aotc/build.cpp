@@ -164,7 +164,7 @@ private:
             .code = options_.code,
             .profiles = options_.profiles,
             .instrument = options_.instrument,
-            .default_profile_path = fs::absolute(options_.output + ".aprof").lexically_normal(),
+            .default_profile_path = default_profile_path(options_.output, options_.target.runtime_identifier),
             .threads = options_.threads,
             .object_path = scratch_.path() / "program.o",
             .detail = options_.reports.empty() ? Detail::Totals : Detail::Methods,

@@ -1,4 +1,4 @@
-// The C# that goes into programs: profile_writer.cs and gc_stress.cs. aotc carries it within itself, compiled, so that
+// The C# that goes into programs: the profile writer and gc_stress.cs. aotc carries it within itself, compiled, so that
 // the executable is all there is to install.
 #pragma once
 

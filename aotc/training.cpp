@@ -89,6 +89,11 @@ std::vector<std::string> split_words(const std::string& text) {
     return split;
 }
 
+std::string default_profile_path(const std::string& output, const std::string& runtime_identifier) {
+    const std::filesystem::path path = output + ".aprof";
+    return runtime_identifier == kHost ? std::filesystem::absolute(path).lexically_normal() : path.filename();
+}
+
 void check_runner(const std::vector<std::string>& runner, const std::string& runtime_identifier) {
     if (runner.empty() && runtime_identifier != kHost)
         throw InputError(

@@ -27,6 +27,10 @@ private:
 // Splits and expands `text` as a shell would, but runs no shell. Throws std::invalid_argument for what would need one.
 std::vector<std::string> split_words(const std::string& text);
 
+// Where an instrumented `output` writes unless it is told otherwise: beside itself, or, if it is for another kind of
+// machine, in whatever folder it is run from.
+std::string default_profile_path(const std::string& output, const std::string& runtime_identifier);
+
 // Throws InputError unless a program for the target can be started here: by itself, or through a runner that exists.
 void check_runner(const std::vector<std::string>& runner, const std::string& runtime_identifier);
 

@@ -187,21 +187,26 @@ void Encoder::float_to_uint(const Instr& instr, Reg to, Reg from) {
 void Encoder::try_allocate(const Instr& instr, llvm::ArrayRef<Argument> operands) {
     const Argument* next = operands.begin();
     const Reg object = reg_of(*next++);
-    const Reg temporary = reg_of(*next++);
     const Memory thread =
         find_thread_variable(as_, function_.ir, function_.ir.runtime->symbols.external("tls_CurrentThread"));
+    // A register that holds the thread is the only temporary, so the object's own register visits its end.
+    const bool has_spare = thread.base == kNoReg;
+    const Reg temporary = has_spare ? reg_of(*next++) : thread.base;
+    const Reg end = has_spare ? temporary : object;
     const auto of_thread = [&](int32_t offset) {
         Memory field = thread;
         field.displacement += offset;
         return field;
     };
     const int32_t bytes = instr.address.displacement;
+    const Reg size = bytes ? kNoReg : reg_of(*next++);
     as_.emit(Mov, 8, {object, of_thread(layout::kAllocationPointer)});
-    as_.emit(Lea, 8, {temporary, Memory{object, bytes, bytes ? kNoReg : reg_of(*next++)}});
-    as_.emit(Cmp, 8, {temporary, of_thread(layout::kAllocationLimit)});
+    as_.emit(Lea, 8, {end, Memory{object, bytes, size}});
+    as_.emit(Cmp, 8, {end, of_thread(layout::kAllocationLimit)});
     const Label done = code_.new_label();
     rarely(Cc::A, [=, this](Label) { make_integer(object, 0, false); }, done);
-    as_.emit(Mov, 8, {of_thread(layout::kAllocationPointer), temporary});
+    as_.emit(Mov, 8, {of_thread(layout::kAllocationPointer), end});
+    if (!has_spare) as_.emit(Sub, 8, {object, bytes ? Argument(Immediate{bytes}) : Argument(size)});
     as_.emit(Lea, 8, {temporary, Memory{.symbol = instr.address.symbol}});
     as_.emit(Mov, 8, {Memory{object, layout::kMethodTable}, temporary});
     for (const uint8_t word : mir::Each(instr.immediate))

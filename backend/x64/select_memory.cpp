@@ -189,8 +189,8 @@ void Selection::select_thread_address(Value value) {
 }
 
 void Selection::select_allocation(Value value) {
-    InstrBuilder instr = emit(Macro::TryAllocate).early_def(result(value)).early_def(selector_.temporary(Type::I64));
-    if (!has_fixed_thread_offsets(abi_, ir_)) instr.clobbers(bit(rax));
+    InstrBuilder instr = emit(Macro::TryAllocate).early_def(result(value));
+    has_fixed_thread_offsets(abi_, ir_) ? instr.early_def(selector_.temporary(Type::I64)) : instr.clobbers(bit(rax));
     const std::optional<int32_t> bytes = immediate(left(value));
     instr.instr.address = {.displacement = bytes.value_or(0), .symbol = ir_[value].symbol()};
     instr.instr.immediate = ir_[value].number;

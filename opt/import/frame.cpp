@@ -1,5 +1,6 @@
 #include "opt/import/frame.h"
 
+#include "frontend/il/interop/conventions.h"
 #include "frontend/il/supplied.h"
 #include "opt/import/calls.h"
 
@@ -13,7 +14,7 @@ Frame::Frame(Emitter& e) : e_(e) {
     if (method->signature().convention == CallingConvention::VarArg)
         throw InputError("it takes a variable argument list (__arglist), which the runtime does not support");
     function.called_from_native = il::is_called_from_native(method);
-    shape_ = function.called_from_native ? e.runtime.target.native_shape(method->signature())
+    shape_ = function.called_from_native ? e.runtime.target.native_shape(il::callback_signature(method))
                                          : managed_shape(method, e.runtime.target);
 
     llvm::SmallVector<llvm::SmallVector<Value, 4>, 4> scalars(shape_.parameters.size());

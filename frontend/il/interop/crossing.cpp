@@ -1,5 +1,6 @@
 #include "frontend/il/interop/crossing.h"
 
+#include "frontend/il/interop/conventions.h"
 #include "frontend/types/attributes.h"
 
 namespace aotc::il {
@@ -81,7 +82,7 @@ Signature Crossing::native_signature(TypeSystem& types) const {
     for (const Value& parameter : parameters) native.parameters.push_back(type_of(parameter));
     if (result && returns_status) native.parameters.push_back(pointer);
     if (result && !returns_status) native.result = type_of(*result);
-    return native;
+    return is_member_function ? with_convention(std::move(native), kMemberFunction) : native;
 }
 
 // With neither SizeConst nor SizeParamIndex, the JIT's runtime takes one element.
@@ -103,9 +104,11 @@ void Crossing::set_length(Emitter& il, const Value& array, const Converter& conv
 
 Crossing pinvoke_crossing(const MethodDesc* pinvoke, const TargetFacts& target) {
     using namespace metadata::pinvoke_flags;
+    constexpr uint16_t kThiscall = 0x400;
     const uint16_t flags = pinvoke->pinvoke()->flags, characters = flags & kCharSetMask;
     const bool is_wide = characters == kUnicode || (characters == kAutoCharSet && target.speaks_utf16);
     Crossing crossing = describe(pinvoke->signature(), pinvoke, {target, pinvoke->assembly(), is_wide});
+    crossing.is_member_function = (flags & kConventionMask) == kThiscall || declares_member_function(pinvoke);
     crossing.sets_last_error = flags & kSetLastError;
     crossing.returns_status = !(pinvoke->impl_flags() & metadata::impl_flags::kPreserveSig);
     return crossing;
@@ -113,6 +116,7 @@ Crossing pinvoke_crossing(const MethodDesc* pinvoke, const TargetFacts& target) 
 
 Crossing delegate_crossing(const TypeDesc* delegate, const TargetFacts& target) {
     constexpr uint64_t kUnicode = 3, kAuto = 4; // of CharSet
+    constexpr uint64_t kThiscall = 4;           // of CallingConvention
     const auto attribute =
         find_attribute(delegate, "System.Runtime.InteropServices", "UnmanagedFunctionPointerAttribute");
     const auto setting = [&](std::string_view name) {
@@ -122,6 +126,7 @@ Crossing delegate_crossing(const TypeDesc* delegate, const TargetFacts& target) 
     const bool is_wide = setting("CharSet") == kUnicode || (setting("CharSet") == kAuto && target.speaks_utf16);
     const MethodDesc* invoke = delegate->get_method("Invoke");
     Crossing crossing = describe(invoke->signature(), invoke, {target, delegate->assembly(), is_wide});
+    crossing.is_member_function = attribute && !attribute->fixed.empty() && attribute->fixed[0].bits == kThiscall;
     crossing.sets_last_error = setting("SetLastError");
     return crossing;
 }

@@ -16,6 +16,7 @@ struct Crossing {
 
     std::vector<Value> parameters;
     std::optional<Value> result;
+    bool is_member_function = false;
     bool sets_last_error = false;
     bool returns_status =
         false; // PreserveSig is off: the result comes through a last parameter, and an HRESULT instead

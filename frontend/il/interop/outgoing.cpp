@@ -1,6 +1,7 @@
 // The stub around a call of native code. What has the same bytes on both sides passes as it is, pinned if by reference,
 // and the rest through a native copy. The code that prepares each argument is written at once, and what must follow the
 // call is queued. A `finally` frees whatever the copies hold in the end, be it the stub's or the callee's.
+#include "frontend/il/interop/conventions.h"
 #include "frontend/il/interop/crossing.h"
 #include "frontend/il/supplied/generators.h"
 
@@ -214,7 +215,8 @@ const MethodDesc* native_pointer_stub(Runtime& runtime, const MethodDesc* caller
     if (!signature.is_unmanaged() || is_in_runtime(caller) ||
         !needs_stub(signature, caller->assembly(), runtime.target))
         return nullptr;
-    Signature stub = signature;
+    Signature stub =
+        signature.convention == CallingConvention::Thiscall ? with_convention(signature, kMemberFunction) : signature;
     stub.convention = CallingConvention::Managed;
     stub.parameters.push_back(runtime.types.well_known(WellKnown::IntPtr));
     return synthesize(Synthetic::NativePointerCall, caller->assembly()->global_type(), "CallNative", stub);

@@ -1,6 +1,7 @@
 // Calls between managed and native code. A RuntimeImport is a plain call of the runtime. A P/Invoke is a stub that
 // marshals around a native call: a direct one into the pack's archives, and otherwise one through an address that
 // CoreLib looks up at the first call, so that a library that is never called need not exist.
+#include "frontend/il/interop/conventions.h"
 #include "frontend/il/interop/crossing.h"
 #include "frontend/il/supplied/generators.h"
 #include "frontend/types/attributes.h"
@@ -55,12 +56,8 @@ std::optional<std::string_view> runtime_import_name(const MethodDesc* method) {
 }
 
 bool suppresses_transition(const MethodDesc* pinvoke) {
-    if (pinvoke->has_attribute(kInterop, "SuppressGCTransitionAttribute")) return true;
-    const std::optional<Attribute> convention = find_attribute(pinvoke, kInterop, "UnmanagedCallConvAttribute");
-    const AttributeValue* modifiers = convention ? convention->find_named("CallConvs") : nullptr;
-    return modifiers && llvm::any_of(modifiers->elements, [](const AttributeValue& modifier) {
-               return modifier.text.starts_with("System.Runtime.CompilerServices.CallConvSuppressGCTransition");
-           });
+    return pinvoke->has_attribute(kInterop, "SuppressGCTransitionAttribute") ||
+           declares_convention(pinvoke, "SuppressGCTransition");
 }
 
 void check_supported(const MethodDesc* method) {
@@ -82,11 +79,7 @@ Variable look_up_target(Emitter& il) {
 
 Signature as_unmanaged(Signature signature, const MethodDesc* pinvoke) {
     signature.convention = CallingConvention::Unmanaged;
-    if (suppresses_transition(pinvoke))
-        signature.modifiers.push_back(
-            {.kind = CustomModifier::Kind::Optional,
-             .type = core_type(pinvoke->system(), "System.Runtime.CompilerServices.CallConvSuppressGCTransition")});
-    return signature;
+    return suppresses_transition(pinvoke) ? with_convention(std::move(signature), "SuppressGCTransition") : signature;
 }
 
 } // namespace

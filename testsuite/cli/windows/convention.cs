@@ -18,7 +18,7 @@ static unsafe class Convention
 
     static T Make<T>(int seed) where T : unmanaged
     {
-        T value;
+        T value = default;
         for (int i = 0; i < sizeof(T); i++) ((byte*)&value)[i] = (byte)(seed + i);
         return value;
     }

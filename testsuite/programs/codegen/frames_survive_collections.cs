@@ -12,7 +12,7 @@ struct Names
 
 static unsafe class Program
 {
-    [DllImport("libc")]
+    [DllImport("*")] // a symbol of the link, from any target's C library
     static extern void qsort(int* items, nuint count, nuint size, delegate* unmanaged<int*, int*, int> compare);
 
     [MethodImpl(MethodImplOptions.NoInlining)]

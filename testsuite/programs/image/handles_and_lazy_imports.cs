@@ -1,4 +1,5 @@
 // Member handles lead to their metadata, and a P/Invoke is bound, or fails, at its first call.
+// Not on win-x64: it calls libc.
 using System;
 using System.Linq.Expressions;
 using System.Runtime.InteropServices;

@@ -47,6 +47,8 @@ static unsafe class Program
 
     static void Main()
     {
+        // UTF-8, whatever the console's code page is.
+        Console.SetOut(new System.IO.StreamWriter(Console.OpenStandardOutput()) { AutoFlush = true });
         Describe(typeof(Shop.Stock.Depot<int, string>));
         Describe(typeof(Shop.Stock.Depot<,>));
         Describe(typeof(Shop.Stock.Depot<byte, object>.Bay.Level));

@@ -1,4 +1,5 @@
 // Linux only: how a DllImport finds its library, and PreserveSig.
+// Not on win-x64: it calls libc.
 using System;
 using System.Runtime.InteropServices;
 using System.Runtime.Loader;

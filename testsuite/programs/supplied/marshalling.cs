@@ -1,4 +1,5 @@
 // The conversions of a DllImport stub, seen through the C library.
+// Not on win-x64: it calls libc.
 using System;
 using System.Runtime.InteropServices;
 using System.Text;

@@ -1,7 +1,8 @@
 // Local clean-up of the instructions and the flow graph, repeated until nothing is left to do.
 //
 // One pass in reverse post-order folds each instruction after its operands, and drops a decided edge before it comes to
-// the phis behind it, so only loops call for a second pass. Then blocks are merged and bypassed.
+// the phis behind it, so only loops call for a second pass: a fold may have looked through a loop's phi at something
+// that changed afterwards. Then blocks are merged and bypassed.
 #include "opt/phases/phases.h"
 
 #include "opt/ir/fold.h"
@@ -22,6 +23,7 @@ public:
 private:
     void remove_phis();
     void fold_blocks();
+    bool fold_block(Block block);
     void untrack_phi(Value phi);
     void fold_instructions(Block block);
     void fold_branch(Block block);
@@ -75,7 +77,10 @@ void Simplifier::remove_phis() {
 
 void Simplifier::fold_blocks() {
     SideTable<Block, bool> is_reached(function_.block_limit());
-    for (const Block block : order_) {
+    SideTable<Block, size_t> places(function_.block_limit());
+    for (const auto [place, block] : llvm::enumerate(order_)) places[block] = place;
+    size_t loops_end = 0; // up to here, what changes may reach a phi that the pass has already come to
+    for (const auto [place, block] : llvm::enumerate(order_)) {
         const auto& predecessors = function_[block].predecessors;
         // An unreachable cycle is left alone: without its phis, a value in it could be its own operand.
         is_reached[block] =
@@ -87,11 +92,19 @@ void Simplifier::fold_blocks() {
                 must_refold_ = true;
             continue;
         }
-        changes_ |= remove_needless_phis(function_, block);
-        fold_instructions(block);
-        if (last_op(block) == Op::Switch) fold_switch(block);
-        if (last_op(block) == Op::Branch) fold_branch(block);
+        if (function_[function_[block].insts.front()].op == Op::Phi)
+            for (const Block from : predecessors) loops_end = std::max(loops_end, places[from] + 1);
+        must_refold_ |= fold_block(block) && place < loops_end;
     }
+}
+
+// Returns whether it changed anything.
+bool Simplifier::fold_block(Block block) {
+    const Changes earlier = std::exchange(changes_, remove_needless_phis(function_, block));
+    fold_instructions(block);
+    if (last_op(block) == Op::Switch) fold_switch(block);
+    if (last_op(block) == Op::Branch) fold_branch(block);
+    return bool(std::exchange(changes_, changes_ | earlier));
 }
 
 // A ByRef that only ever holds plain addresses, perhaps stepping through them, is one itself. Its steps follow suit

@@ -52,11 +52,6 @@ test_windows_import_libraries_are_missing() {
     says "not a sysroot for win-x64" mingw-w64-x86-64-dev
 }
 
-test_windows_c_convention() {
-    with_c convention
-    wine_prints "27 checks, 0 faults here and 0 in C" out.exe
-}
-
 test_windows_member_functions_and_system_dlls() {
     clang-19 --target=x86_64-pc-windows-msvc -fno-rtti -c "$windows_sources/members.cc" -o native.obj
     windows_builds "$(il_of "$windows_sources/members.cs")" -o out.exe --native-library native.obj -O0

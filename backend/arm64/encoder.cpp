@@ -100,7 +100,7 @@ void Encoder::encode_shared(const mir::MachineBlock& block, const Instr& instr) 
     case Opcode::Guard: branch(instr, instr.condition, Label(instr.immediate)); return;
     case Opcode::Switch: return dispatch(block, instr);
     case Opcode::LeaveCatch: as_.branch(address_form(x0), Label(block.successors[0].to)); return leave_funclet();
-    case Opcode::Return: return in_funclet_ ? leave_funclet() : epilogue();
+    case Opcode::Return: return in_funclet_ ? leave_funclet() : epilogue(instr);
     default:
         // Also keeps the return address of a call that never returns inside this part, and off the next block.
         as_.emit(Mnemonic::Break);

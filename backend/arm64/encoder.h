@@ -62,7 +62,8 @@ private:
     void lower_stack_pointer_to(Reg bottom);
     void prologue();
     void clear_references();
-    void epilogue();
+    void epilogue(const mir::Instr& exit);
+    void leave(const mir::Instr& exit);
     void push_return_address();
     void enter_funclet();
     void leave_funclet();

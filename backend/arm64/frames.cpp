@@ -127,13 +127,20 @@ void Encoder::clear_references() {
     jump_if(Cc::NotZero, again, x17);
 }
 
-void Encoder::epilogue() {
-    if (!has_frame_ || frame_.saved == 0) return as_.emit(Ret, 8, Reg(lr));
+void Encoder::leave(const mir::Instr& exit) {
+    if (!exit.has(mir::kTailCall)) return as_.emit(Ret, 8, Reg(lr));
+    if (!exit.has(mir::kDirect)) return as_.emit(JumpRegister, 8, Reg(exit.operands.back().location));
+    as_.relocate(RelocationKind::Branch26, exit.address.symbol);
+    as_.emit(Jump);
+}
+
+void Encoder::epilogue(const mir::Instr& exit) {
+    if (!has_frame_ || frame_.saved == 0) return leave(exit);
     code_.unwind(Step::RememberState, 0, 0);
     as_.add(sp, frame_.has_stack_alloc ? fp : sp, frame_.locals_size);
     describe_cfa(sp, saved_area_size(frame_));
     transfer_saved(false);
-    as_.emit(Ret, 8, Reg(lr));
+    leave(exit);
     code_.unwind(Step::RestoreState, 0, 0);
 }
 

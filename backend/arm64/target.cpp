@@ -29,7 +29,8 @@ constexpr mir::RegisterFile kRegisters{
 class Aapcs64 final : public mir::Target {
 public:
     explicit Aapcs64(Features features)
-        : Target(kRegisters, kBranchFormat, {.code_unit = 4, .count_base = 3, .frame_register_base = 2}),
+        : Target(kRegisters, kBranchFormat,
+                 {.code_unit = 4, .count_base = 3, .frame_register_base = 2, .tail_call_flag = 0x80}),
           features_(features) {}
 
     [[nodiscard]] mir::CallPlan plan_call(llvm::ArrayRef<Type> arguments) const override {

@@ -12,6 +12,7 @@ MachineCode generate_code(Function& function, const TargetFacts& target, const C
                           llvm::raw_ostream* dump) {
     constexpr uint32_t kFetchBlock = 16;
 
+    mir::end_blocks_at_tail_calls(function);
     function.remove_unreachable_blocks();
     function.sweep();
     const bool wants_speed = options.level == OptLevel::Speed && function.profiled_calls != 0.0;

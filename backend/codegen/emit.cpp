@@ -155,8 +155,10 @@ private:
         const Frame& frame = function_.frame;
         const GcFormat format = function_.target.gc_format;
         const auto units = [&](Position position) { return buffer_.offset(position) / format.code_unit; };
-        GcDescription description{
-            .format = format, .code_size = code_size / format.code_unit, .has_frame_pointer = frame.has_frame_pointer};
+        GcDescription description{.format = format,
+                                  .code_size = code_size / format.code_unit,
+                                  .has_frame_pointer = frame.has_frame_pointer,
+                                  .has_tail_calls = frame.has_tail_calls};
         if (frame.reverse_transition)
             description.reverse_transition = frame.slot_offsets[index_of(*frame.reverse_transition)];
         SlotTable slots(function_, description);

@@ -98,10 +98,11 @@ private:
         constexpr uint32_t kHasFrameRegister = 0x40;
         constexpr uint32_t kHasReverseTransition = 0x200;
 
-        const bool is_fat = !ranges_.empty() || description_.reverse_transition;
+        const uint32_t tail_calls = description_.has_tail_calls ? description_.format.tail_call_flag : 0;
+        const bool is_fat = !ranges_.empty() || tail_calls != 0 || description_.reverse_transition;
         out_.bit(is_fat);
         if (is_fat)
-            out_.bits((description_.has_frame_pointer ? kHasFrameRegister : 0) |
+            out_.bits(tail_calls | (description_.has_frame_pointer ? kHasFrameRegister : 0) |
                           (description_.reverse_transition ? kHasReverseTransition : 0),
                       10);
         else

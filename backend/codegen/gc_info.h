@@ -15,6 +15,7 @@ struct GcFormat {
     uint8_t code_unit = 1;  // the bytes in which code offsets count
     uint8_t count_base = 2; // of the numbers of safepoints and of registers
     uint8_t frame_register_base = 3;
+    uint16_t tail_call_flag = 0; // in the header of a method whose return address must not be hijacked
 };
 
 struct GcSlot {
@@ -43,6 +44,7 @@ struct GcDescription {
     GcFormat format;
     uint32_t code_size = 0;
     bool has_frame_pointer = false;
+    bool has_tail_calls = false;
     std::optional<int32_t> reverse_transition;             // the offset of its frame
     std::vector<GcSlot> slots;                             // distinct, in any order
     std::vector<llvm::SmallVector<uint32_t, 6>> live_sets; // of tracked slots

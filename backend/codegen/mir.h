@@ -124,6 +124,7 @@ enum InstrFlag : uint16_t {
     kEvictsReferences = 1U << 7, // Call: no register may hold a reference across it
     kNeverReturns = 1U << 8,     // Call
     kSpill = 1U << 9,            // Move: a store of a value to its own home
+    kTailCall = 1U << 10,        // Return: jumps to `address.symbol` if it is direct, else to its last operand
 };
 
 struct Instr {
@@ -216,6 +217,7 @@ struct Frame {
     bool has_frame_pointer = false;
     bool has_stack_alloc = false;
     bool has_transitions = false; // to native code
+    bool has_tail_calls = false;
 
     Reg base = kNoReg;     // the frame pointer, else the stack pointer
     RegSet saved = 0;      // by the prologue, apart from the frame pointer

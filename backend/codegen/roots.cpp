@@ -16,7 +16,8 @@ constexpr Type kKinds[] = {Type::Void, Type::Ref, Type::ByRef, Type::Void};
 constexpr uint32_t kKindCount = std::size(kKinds);
 
 // The blocks on cycles that could keep a collection waiting: what remains after taking away those where the thread can
-// stop, and then those that nothing enters or leaves.
+// stop, and then those that nothing enters or leaves. A tail call may close a cycle, so it counts as a way to the
+// entry.
 std::vector<bool> find_interruptible(const MachineFunction& function) {
     const size_t count = function.blocks.size();
     std::vector<bool> remains(count, true);
@@ -28,7 +29,9 @@ std::vector<bool> find_interruptible(const MachineFunction& function) {
     };
     for (const auto [id, block] : llvm::enumerate(function.blocks)) {
         degrees[id] = {block.predecessors.size(), block.successors.size()};
-        if (block.predecessors.empty() || block.successors.empty() ||
+        degrees[id].first += id == 0 && function.frame.has_tail_calls;
+        degrees[id].second += block.instrs.back().has(kTailCall);
+        if (degrees[id].first == 0 || degrees[id].second == 0 ||
             llvm::any_of(block.instrs, [](const Instr& instr) { return instr.has(kStopsThread); }))
             remove(id);
     }

@@ -15,6 +15,12 @@ Reg result_register(const Target& target, Type type, size_t place) {
     return registers[place];
 }
 
+CallPlan plan_for(const Selector& selector, llvm::ArrayRef<Value> arguments) {
+    llvm::SmallVector<Type, 8> types;
+    for (const Value argument : arguments) types.push_back(selector.ir[argument].type);
+    return selector.function.target.plan_call(types);
+}
+
 } // namespace
 
 void Selector::select_entry() {
@@ -42,6 +48,7 @@ void Selector::select_handler_entry(Value value) {
 }
 
 void Selector::select_return(llvm::ArrayRef<Value> values) {
+    if (!earlier().empty() && (ir[earlier().back()].flags & kTail)) return;
     if (const auto frame = function.frame.reverse_transition; frame && ir[current_].op == Op::Return)
         call_runtime("RhpReversePInvokeReturn", ir.slot_address(*frame), 0);
     InstrBuilder leave = emit(Opcode::Return);
@@ -53,9 +60,7 @@ void Selector::select_return(llvm::ArrayRef<Value> values) {
 }
 
 InstrBuilder Selector::begin_call(llvm::ArrayRef<Value> arguments, uint16_t flags) {
-    llvm::SmallVector<Type, 8> types;
-    for (const Value argument : arguments) types.push_back(ir[argument].type);
-    const CallPlan plan = function.target.plan_call(types);
+    const CallPlan plan = plan_for(*this, arguments);
     function.frame.outgoing = std::max(function.frame.outgoing, plan.stack_size);
 
     for (const auto [argument, place] : llvm::zip(arguments, plan.arguments))
@@ -91,8 +96,33 @@ Value Selector::transition_frame() {
     return ir.slot_address(*transition_frame_);
 }
 
+// A return that leaves arguments in the registers instead of results, and jumps.
+void Selector::select_tail_call(Value value) {
+    const Inst& inst = ir[value];
+    const llvm::ArrayRef<Value> operands = ir.operands(value);
+    const llvm::ArrayRef<Value> arguments = inst.op == Op::Call ? operands : operands.drop_back();
+    require(!function.frame.reverse_transition && ir[inst.block].region == Region::None,
+            "a tail call cannot leave this frame");
+    function.frame.has_tail_calls = true;
+
+    const RegisterFile& registers = function.target.registers;
+    RegSet spare = registers.caller_saved() & registers.allocatable[0] & ~bit(registers.link);
+    InstrBuilder leave = emit(Opcode::Return).flag(kTailCall);
+    const CallPlan plan = plan_for(*this, arguments);
+    for (const auto [argument, place] : llvm::zip(arguments, plan.arguments)) {
+        require(place.reg != kNoReg, "a tail call has an argument on the stack");
+        leave.fixed_use(use_once(argument), place.reg);
+        spare &= ~bit(place.reg);
+    }
+    if (inst.op == Op::Call)
+        leave.direct(ir.runtime->symbols.get(SymbolKind::Method, inst.method()));
+    else
+        leave.fixed_use(use_once(operands.back()), first_of(spare));
+}
+
 void Selector::select_call(Value value) {
     const Inst& inst = ir[value];
+    if (inst.flags & kTail) return select_tail_call(value);
     const bool is_native = inst.op == Op::CallNative;
     const bool has_transition = is_native && (inst.flags & kTransition);
     const llvm::ArrayRef<Value> operands = ir.operands(value);

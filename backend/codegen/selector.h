@@ -112,6 +112,7 @@ private:
     void select_entry();
     void select_handler_entry(Value value);
     void select_call(Value value);
+    void select_tail_call(Value value);
     void select_return(llvm::ArrayRef<Value> values);
     InstrBuilder begin_call(llvm::ArrayRef<Value> arguments, uint16_t flags);
     void call_runtime(std::string_view name, llvm::ArrayRef<Value> arguments, uint16_t flags);

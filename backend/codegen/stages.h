@@ -6,6 +6,9 @@
 
 namespace aotc::mir {
 
+// Leaves the IR to be swept.
+void end_blocks_at_tail_calls(Function& function);
+
 // Fills an empty MachineFunction from its IR.
 void select_instructions(MachineFunction& function);
 

@@ -33,6 +33,8 @@ enum class ModuleRow : uint32_t {
     ClassConstructorMap = 310,
     ByRefMap = 311,
     Metadata = 313,
+    ResourceIndex = 324,
+    ResourceData = 325,
     StackTraceMap = 327,
     NativeReferences = 331,
     InstantiationMap = 332,

@@ -37,6 +37,10 @@ public:
     RecordGraph& records() { return records_; }
     Record scope_reference(const Assembly* assembly);
 
+    [[nodiscard]] llvm::SmallVector<const Assembly*> assemblies() const {
+        return llvm::to_vector(llvm::make_first_range(scopes_));
+    }
+
     Chunk encode();
 
 private:

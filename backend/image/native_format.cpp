@@ -37,6 +37,11 @@ void Hashtable::add(uint32_t hash, llvm::ArrayRef<uint32_t> values) {
     for (uint32_t value : values) put_unsigned(values_, value);
 }
 
+void Hashtable::add_encoded(uint32_t hash, const Chunk& entry) {
+    entries_.push_back({hash, values_.size()});
+    values_.append(entry.bytes);
+}
+
 // A header byte; where each bucket starts, and where the last ends; the buckets; the values. A bucket holds pairs of
 // a hash's low byte, by which they are sorted, and the distance to the values. All distances get the width that the
 // longest could need, so that the layout is known at once.

@@ -17,6 +17,7 @@ void put_signed(Chunk& out, int64_t value);
 class Hashtable {
 public:
     void add(uint32_t hash, llvm::ArrayRef<uint32_t> values);
+    void add_encoded(uint32_t hash, const Chunk& entry);
     [[nodiscard]] Chunk encode() const;
 
 private:

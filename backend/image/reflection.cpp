@@ -2,6 +2,7 @@
 
 #include "backend/image/member_maps.h"
 #include "backend/image/native_format.h"
+#include "backend/image/resources.h"
 #include "backend/image/stack_trace_map.h"
 
 namespace aotc {
@@ -81,6 +82,7 @@ void keep_for_reflection(ImageBuilder& image, const TypeDesc* type) {
 
 size_t add_reflection_data(ImageBuilder& image) {
     StackTraceMap stack_traces(image);
+    const auto satellites = add_resources(image);
     Chunk metadata = image.metadata.encode();
     image.add_row(ModuleRow::Metadata, Section::ReadOnly, metadata);
     for (auto [place, record] : image.token_uses) image.object.patch32(place, image.metadata.records().token(record));

@@ -1,6 +1,7 @@
 #include "backend/image/statics.h"
 
 #include "backend/image/method_table.h"
+#include "frontend/runtime/object_layout.h"
 
 #include <algorithm>
 
@@ -9,8 +10,8 @@ namespace aotc {
 namespace {
 
 constexpr uint32_t kFlagSize = 8;
-constexpr uint32_t kThreadRootSize = 24; // the runtime's InlinedThreadStaticRoot
-constexpr int32_t kNotYetAllocated = 1;  // the low bit of a GC static cell
+constexpr uint32_t kThreadRootSize = layout::kRelayCell + kPointerSize;
+constexpr int32_t kNotYetAllocated = 1; // the low bit of a GC static cell
 
 } // namespace
 

@@ -254,8 +254,11 @@ void Assembler::refer(const Memory& memory, size_t start) {
         code.relocate(field, memory.relocation, memory.symbol, memory.displacement - to_end);
 }
 
-void Assembler::call(const Symbol* callee) {
-    code.bytes.push_back(char(0xE8));
+void Assembler::call(const Symbol* callee) { transfer(0xE8, callee); }
+void Assembler::jump(const Symbol* callee) { transfer(0xE9, callee); }
+
+void Assembler::transfer(uint8_t opcode, const Symbol* callee) {
+    code.bytes.push_back(char(opcode));
     const auto kind = callee->kind == SymbolKind::External ? RelocationKind::Call32 : RelocationKind::Relative32;
     code.relocate(code.here(), kind, callee, -int64_t(sizeof(int32_t)));
     code.bytes.append(sizeof(int32_t), 0);

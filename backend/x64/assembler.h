@@ -46,10 +46,12 @@ public:
     // For where a branch may arrive.
     void forget_flags() { tested_ = {}; }
     void call(const Symbol* callee);
+    void jump(const Symbol* callee);
     void jump(mir::Label to);
     void jump_if(Cc cc, mir::Label to);
 
 private:
+    void transfer(uint8_t opcode, const Symbol* callee);
     void refer(const Memory& memory, size_t start);
 
     std::tuple<uint32_t, Reg, uint32_t> tested_;

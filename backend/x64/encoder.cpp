@@ -103,7 +103,7 @@ void Encoder::encode_shared(const mir::MachineBlock& block, const Instr& instr, 
     case Opcode::LeaveCatch:
         as_.emit(Mnemonic::Lea, 8, {Reg(rax), Memory{.label = Label(block.successors[0].to)}});
         return leave_funclet();
-    case Opcode::Return: return in_funclet_ ? leave_funclet() : has_frame_ ? epilogue() : as_.emit(Mnemonic::Ret);
+    case Opcode::Return: return in_funclet_ ? leave_funclet() : has_frame_ ? epilogue(instr) : leave(instr);
     default:
         // Also keeps the return address of a call that never returns inside this part, and off the next block.
         as_.emit(Mnemonic::Int3);

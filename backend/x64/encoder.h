@@ -68,7 +68,8 @@ private:
     void prologue();
     void clear_references();
     void begin_epilogue();
-    void epilogue();
+    void epilogue(const mir::Instr& exit);
+    void leave(const mir::Instr& exit);
     [[nodiscard]] uint32_t funclet_size() const;
     void enter_funclet();
     void leave_funclet();

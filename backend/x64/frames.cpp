@@ -1,7 +1,8 @@
 // Prologues and epilogues, with unwind steps that are exact at every instruction, because a thread can be hijacked at
 // any. From the top, a frame has the return address, the frame pointer if any, the saved integer and vector registers,
 // the locals and the outgoing arguments. A funclet has only outgoing arguments, and finds all else through the frame
-// pointer. Every epilogue has the form that Windows recognizes: at most one `add` or `lea`, then `pop`s, then `ret`.
+// pointer. Every epilogue has the form that Windows recognizes: at most one `add` or `lea`, then `pop`s, then `ret` or
+// a jump.
 #include "backend/x64/encoder.h"
 
 #include "frontend/runtime/runtime.h"
@@ -140,7 +141,13 @@ void Encoder::begin_epilogue() {
     if (as_.abi.unwinds_by_prologue && code_.last_return_address() == code_.here()) nop();
 }
 
-void Encoder::epilogue() {
+void Encoder::leave(const mir::Instr& exit) {
+    if (!exit.has(mir::kTailCall)) return as_.emit(Ret);
+    if (exit.has(mir::kDirect)) return as_.jump(exit.address.symbol);
+    as_.emit(JmpOut, 8, {Reg(exit.operands.back().location)});
+}
+
+void Encoder::epilogue(const mir::Instr& exit) {
     const uint32_t full_depth = depth_;
     const auto pushed = int32_t(pushed_size(frame_));
     frame_.has_frame_pointer ? move_saved_vectors(rbp, 2 * kWord, false) : move_saved_vectors(rsp, depth_, false);
@@ -159,7 +166,7 @@ void Encoder::epilogue() {
         as_.emit(Pop, 8, {Reg(rbp)});
         describe_cfa(rsp, kWord);
     }
-    as_.emit(Ret);
+    leave(exit);
 
     depth_ = full_depth;
     if (frame_.has_frame_pointer)

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace aotc {
 
@@ -57,6 +58,9 @@ std::optional<int64_t> known_value(Runtime& runtime, const FieldDesc* field);
 
 // The text that a getter of an assembly's `SR` class would look up in its resources.
 std::optional<std::u16string> resource_string(Runtime& runtime, const MethodDesc* method);
+
+// The methods through which a program reads embedded resources. They are never inlined, so having code tells.
+std::vector<const MethodDesc*> resource_readers(Runtime& runtime);
 
 // The class of `EqualityComparer<T>.Default` or `Comparer<T>.Default`, given that abstract class.
 const TypeDesc* default_comparer(Runtime& runtime, const TypeDesc* comparer);

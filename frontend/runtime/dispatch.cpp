@@ -29,11 +29,18 @@ const MethodDesc* dispatch_target(Runtime& runtime, const TypeDesc* receiver, co
     const VirtualTarget target = resolve_virtual(receiver, called);
     switch (target.status) {
     case VirtualTarget::Status::Found: return with_supplied_override(runtime, receiver, target.method);
-    case VirtualTarget::Status::NotImplemented: return nullptr;
+    case VirtualTarget::Status::NotImplemented:
+        return !called->is_static() && called->owner()->is_interface() && casts_dynamically(receiver)
+                   ? il::dynamic_dispatcher(runtime, called)
+                   : nullptr;
     case VirtualTarget::Status::Reabstracted: return il::stand_in(called, il::Synthetic::Reabstracted);
     case VirtualTarget::Status::Ambiguous: return il::stand_in(called, il::Synthetic::Ambiguous);
     }
     bug("virtual resolution gave no status");
+}
+
+bool casts_dynamically(const TypeDesc* type) {
+    return llvm::is_contained(type->interfaces(), type->system().well_known(WellKnown::IDynamicInterfaceCastable));
 }
 
 } // namespace aotc

@@ -13,4 +13,7 @@ class TypeDesc;
 // result's owner is a value type, it takes the address of the value rather than the box.
 const MethodDesc* dispatch_target(Runtime& runtime, const TypeDesc* receiver, const MethodDesc* called);
 
+// Whether objects of the type decide at run time which further interfaces they have: IDynamicInterfaceCastable.
+bool casts_dynamically(const TypeDesc* type);
+
 } // namespace aotc

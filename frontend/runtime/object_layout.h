@@ -18,6 +18,10 @@ constexpr int32_t md_array_elements(uint32_t rank) { return kMdArrayLengths + in
 constexpr int32_t kAllocationLimit = 0;
 constexpr int32_t kAllocationPointer = 8;
 
+// Within the TLS variable SymbolKind::ThreadStatics, after the runtime's InlinedThreadStaticRoot: aotc's own word,
+// which points to the buffer for wide tail calls.
+constexpr int32_t kRelayCell = 24;
+
 // Within a MethodTable.
 constexpr int32_t kRelatedType = 8; // the base type, or an array's element type
 constexpr int32_t kVirtualSlots = 24;

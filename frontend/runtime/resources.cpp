@@ -2,7 +2,7 @@
 // of their values, and the values. A look-up searches the hashes in place, so nothing is loaded or kept.
 #include "frontend/runtime/resources.h"
 
-#include "frontend/types/assembly.h"
+#include "frontend/types/type_system.h"
 
 #include <llvm/Support/Endian.h>
 
@@ -50,6 +50,12 @@ std::optional<Bytes> find_resource(const Assembly* assembly, std::string_view na
         if (resource.name == name && !resource.implementation) return module.resource_data(resource);
     }
     return {};
+}
+
+std::string string_table_name(const Assembly* assembly) {
+    const std::string name(assembly->name());
+    return assembly == assembly->system().core_library() ? name + ".Strings.resources"
+                                                         : "FxResources." + name + ".SR.resources";
 }
 
 std::optional<std::string_view> find_resource_string(const Assembly* assembly, Bytes table, std::u16string_view key) {

@@ -81,6 +81,7 @@ std::vector<Export> library_exports(const Assembly* library) {
 struct Runtime::State {
     std::array<LazyPointer<MethodDesc>, std::size(kHelpers)> helpers;
     Lazy<ExportTable> exports;
+    Lazy<std::vector<const TypeDesc*>> dynamic_implementations;
 
     std::shared_mutex substitutions_lock;
     llvm::DenseMap<const Assembly*, std::unique_ptr<Substitutions>> substitutions;
@@ -144,6 +145,10 @@ const Substitutions& Runtime::substitutions(const Assembly* assembly) {
     auto fresh = std::make_unique<Substitutions>(read_substitutions(*this, assembly));
     const std::scoped_lock writing(state_->substitutions_lock);
     return *state_->substitutions.try_emplace(assembly, std::move(fresh)).first->second;
+}
+
+const std::vector<const TypeDesc*>& Runtime::dynamic_implementations() {
+    return state_->dynamic_implementations.get([&] { return il::find_dynamic_implementations(types); });
 }
 
 // A module initializer is the static constructor of <Module>. Start-up runs it, but later than the eager ones.

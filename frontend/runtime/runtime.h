@@ -56,6 +56,8 @@ public:
 
     std::optional<bool> feature_switch(std::string_view name) const;
     const Substitutions& substitutions(const Assembly* assembly);
+    // The interfaces with [DynamicInterfaceCastableImplementation].
+    const std::vector<const TypeDesc*>& dynamic_implementations();
 
     // Whether code must test that the type's static constructor has run: it has one, and start-up does not run it.
     bool has_lazy_class_constructor(const TypeDesc* type);

@@ -73,6 +73,8 @@ public:
         const StringRef tag = element.tag;
         if (tag == "method" && type) return read_method(element, type);
         if (tag == "field" && type) return read_field(element, type);
+        if (tag == "resource" && element.attribute("action") == "remove")
+            out_.removed_resources.emplace_back(element.attribute("name").value_or(""));
         if (tag == "assembly" && !is_ours(element)) return;
         if (tag == "type") {
             type = find_linker_type(assembly_, element.attribute(type ? "name" : "fullname").value_or(""), type);

@@ -6,7 +6,9 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace aotc {
 
@@ -24,6 +26,7 @@ struct Stub {
 struct Substitutions {
     llvm::DenseMap<uint32_t, Stub> methods;   // by MethodDef row
     llvm::DenseMap<uint32_t, int64_t> fields; // by Field row
+    std::vector<std::string> removed_resources;
 };
 
 // Use Runtime::substitutions, which keeps the answer. Throws InputError if the XML is malformed.

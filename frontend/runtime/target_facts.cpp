@@ -38,7 +38,12 @@ struct Target {
 // A collection can hijack a return, and then keeps only so many result registers.
 const Target kTargets[] = {
     {{.runtime_identifier = "linux-x64"}, kX64},
-    {{.runtime_identifier = "linux-arm64", .float_results = 4, .native_shape = aapcs64_shape}, kArm64},
+    {{.runtime_identifier = "linux-arm64",
+      .float_results = 4,
+      .integer_arguments = 8,
+      .register_arguments = 16,
+      .native_shape = aapcs64_shape},
+     kArm64},
     {{.runtime_identifier = "win-x64",
       .integer_results = 1,
       .float_results = 1,

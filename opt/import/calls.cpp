@@ -5,6 +5,7 @@
 #include "frontend/types/virtuals.h"
 #include "opt/import/intrinsics.h"
 #include "opt/import/objects.h"
+#include "opt/import/tail_calls.h"
 
 namespace aotc::import {
 namespace {
@@ -33,27 +34,10 @@ llvm::SmallVector<Value, 8> flatten_arguments(Emitter& e, const CallShape& shape
     return scalars;
 }
 
-// `code` is the callee's address, for the ops that take one.
-Operand emit_call(Emitter& e, Inst inst, const CallShape& shape, llvm::ArrayRef<Operand> arguments,
-                  Value code = Value::None) {
-    const auto& [result_type, result_pieces] = shape.result;
-    const Location buffer = result_pieces ? Location{} : e.temporary(result_type);
-    llvm::SmallVector<Value, 8> scalars = flatten_arguments(e, shape, arguments, buffer.base);
-    if (code != Value::None) scalars.push_back(code);
-
-    if (result_pieces && !result_pieces->empty()) inst.type = type_of(result_pieces->front().access);
-    const Value call = e.emit(inst, scalars);
-    if (!result_pieces) return e.load_value(result_type, buffer, true);
-    if (result_type->is_void()) return {};
-
-    llvm::SmallVector<Value, 4> results;
-    int64_t used_registers[2] = {};
-    for (const Piece piece : *result_pieces) {
-        const Type type = type_of(piece.access);
-        const int64_t place = used_registers[uses_float_register(type)]++;
-        results.push_back(results.empty() ? call : e.append({.op = Op::Result, .type = type, .number = place}, call));
-    }
-    return receive(e, shape, shape.result, results);
+Operand emit_managed_call(Emitter& e, const Inst& inst, const CallShape& shape, llvm::ArrayRef<Operand> arguments,
+                          Value code, Frame* leaving) {
+    std::optional<Operand> result = leaving ? make_tail_call(e, *leaving, inst, shape, arguments, code) : std::nullopt;
+    return result ? std::move(*result) : emit_call(e, inst, shape, arguments, code);
 }
 
 Operand call_native(Emitter& e, const MethodDesc* method, const il::NativeImport& import,
@@ -73,10 +57,11 @@ Location delegate_field(Emitter& e, const Operand& delegate, std::string_view na
     return instance_field(e, delegate, e.types.well_known(WellKnown::Delegate)->get_field(name));
 }
 
-Operand invoke_delegate(Emitter& e, const MethodDesc* invoke, Operands arguments) {
+Operand invoke_delegate(Emitter& e, const MethodDesc* invoke, Operands arguments, Frame* leaving) {
     const Value code = e.load(Access::I64, delegate_field(e, arguments[0], "_functionPointer"));
     arguments[0] = e.load(Access::Ref, delegate_field(e, arguments[0], "_firstParameter"));
-    return emit_call(e, {.op = Op::CallIndirect}, managed_shape(invoke, e.runtime.target), arguments, code);
+    return emit_managed_call(e, {.op = Op::CallIndirect}, managed_shape(invoke, e.runtime.target), arguments, code,
+                             leaving);
 }
 
 // CoreLib's Delegate decodes exactly these states to compare delegates and to find their targets.
@@ -126,13 +111,37 @@ bool is_dispatched(const MethodDesc* method) {
     return method->is_virtual() && !method->is_final() && !method->owner()->is_sealed();
 }
 
-Operand call_managed(Emitter& e, const MethodDesc* method, llvm::ArrayRef<Operand> arguments) {
+Operand call_managed(Emitter& e, const MethodDesc* method, llvm::ArrayRef<Operand> arguments, Frame* leaving) {
     if (method->is_abstract() || method->is_generic_definition() || method->owner()->is_generic_definition())
         invalid_il(method->full_name() + " is called, but has no code");
-    return emit_call(e, {.op = Op::Call, .subject = method}, managed_shape(method, e.runtime.target), arguments);
+    return emit_managed_call(e, {.op = Op::Call, .subject = method}, managed_shape(method, e.runtime.target), arguments,
+                             Value::None, leaving);
 }
 
 } // namespace
+
+Operand emit_call(Emitter& e, Inst inst, const CallShape& shape, llvm::ArrayRef<Operand> arguments, Value code,
+                  Value result_buffer) {
+    const auto& [result_type, result_pieces] = shape.result;
+    Location buffer = {result_buffer, 0, Place::Stack};
+    if (!result_pieces && result_buffer == Value::None) buffer = e.temporary(result_type);
+    llvm::SmallVector<Value, 8> scalars = flatten_arguments(e, shape, arguments, buffer.base);
+    if (code != Value::None) scalars.push_back(code);
+
+    if (result_pieces && !result_pieces->empty()) inst.type = type_of(result_pieces->front().access);
+    const Value call = e.emit(inst, scalars);
+    if (!result_pieces) return e.load_value(result_type, buffer, true);
+    if (result_type->is_void()) return {};
+
+    llvm::SmallVector<Value, 4> results;
+    int64_t used_registers[2] = {};
+    for (const Piece piece : *result_pieces) {
+        const Type type = type_of(piece.access);
+        const int64_t place = used_registers[uses_float_register(type)]++;
+        results.push_back(results.empty() ? call : e.append({.op = Op::Result, .type = type, .number = place}, call));
+    }
+    return receive(e, shape, shape.result, results);
+}
 
 Operand receive(Emitter& e, const CallShape& shape, const CallShape::Passing& passing, llvm::ArrayRef<Value> scalars) {
     const Pieces& pieces = *passing.pieces;
@@ -141,15 +150,15 @@ Operand receive(Emitter& e, const CallShape& shape, const CallShape::Passing& pa
     return e.join(scalars, passing.type, pieces);
 }
 
-Operand call(Emitter& e, const MethodDesc* method, llvm::ArrayRef<Operand> arguments) {
+Operand call(Emitter& e, const MethodDesc* method, llvm::ArrayRef<Operand> arguments, Frame* leaving) {
     if (std::optional<Operand> expanded = expand_intrinsic(e, method, arguments)) return *expanded;
     if (method->array_method() != ArrayMethod::None) return call_array_method(e, method, arguments, false);
     if (method->owner()->is_delegate() && method->name() == "Invoke" && !method->is_synthetic())
-        return invoke_delegate(e, method, Operands(arguments));
+        return invoke_delegate(e, method, Operands(arguments), leaving);
     method = il::call_target(e.runtime, method);
     if (const std::optional<il::NativeImport> import = il::native_import(e.runtime, method))
         return call_native(e, method, *import, arguments);
-    return call_managed(e, method, arguments);
+    return call_managed(e, method, arguments, leaving);
 }
 
 Operand call_array_method(Emitter& e, const MethodDesc* method, llvm::ArrayRef<Operand> arguments, bool read_only) {
@@ -168,37 +177,39 @@ Operand call_array_method(Emitter& e, const MethodDesc* method, llvm::ArrayRef<O
 }
 
 Operand call_helper(Emitter& e, Helper helper, llvm::ArrayRef<Operand> arguments) {
-    return call_managed(e, e.runtime.helper(helper), arguments);
+    return call_managed(e, e.runtime.helper(helper), arguments, nullptr);
 }
 
-Operand call_virtual(Emitter& e, const MethodDesc* method, llvm::ArrayRef<Operand> arguments) {
+Operand call_virtual(Emitter& e, const MethodDesc* method, llvm::ArrayRef<Operand> arguments, Frame* leaving) {
     if (method->is_static()) invalid_il("callvirt names the static method " + method->full_name());
     const Operand& receiver = arguments[0];
     e.check_null(e.scalar(receiver, Type::ByRef));
-    if (!is_dispatched(method)) return call(e, method, arguments);
+    if (!is_dispatched(method)) return call(e, method, arguments, leaving);
     if (std::optional<Operand> expanded = expand_intrinsic(e, method, arguments)) return *expanded;
 
     if (receiver.type && receiver.type->is_reference_type() && has_no_subtypes(receiver.type))
         if (const MethodDesc* target = dispatch_target(e.runtime, receiver.type, method))
-            return call(e, target, arguments);
-    return emit_call(e, {.op = Op::CallVirtual, .subject = slot_of(method)}, managed_shape(method, e.runtime.target),
-                     arguments);
+            return call(e, target, arguments, leaving);
+    return emit_managed_call(e, {.op = Op::CallVirtual, .subject = slot_of(method)},
+                             managed_shape(method, e.runtime.target), arguments, Value::None, leaving);
 }
 
-Operand call_constrained(Emitter& e, const TypeDesc* type, const MethodDesc* method, Operands arguments) {
-    if (method->is_static()) return call(e, static_implementation(type, method), arguments);
+Operand call_constrained(Emitter& e, const TypeDesc* type, const MethodDesc* method, Operands arguments,
+                         Frame* leaving) {
+    if (method->is_static()) return call(e, static_implementation(type, method), arguments, leaving);
     if (type->is_value_type()) {
         // An enum hashes as its underlying integer does, which needs no box.
         const bool hashes_enum = type->is_enum() && method->name() == "GetHashCode" && method->owner()->is_object();
         const MethodDesc* target = nullptr;
         if (method->is_virtual()) target = dispatch_target(e.runtime, hashes_enum ? type->underlying() : type, method);
-        if (target && target->owner()->is_value_type()) return call(e, target, arguments);
+        if (target && target->owner()->is_value_type()) return call(e, target, arguments, leaving);
     }
     arguments[0] = box(e, type, e.load_value(type, e.dereference(arguments[0]), true));
-    return call_virtual(e, method, arguments);
+    return call_virtual(e, method, arguments, leaving);
 }
 
-Operand call_pointer(Emitter& e, const Signature& signature, const Operand& code, llvm::ArrayRef<Operand> arguments) {
+Operand call_pointer(Emitter& e, const Signature& signature, const Operand& code, llvm::ArrayRef<Operand> arguments,
+                     Frame* leaving) {
     const Value address = e.scalar(code, Type::I64);
     e.throw_if(e.compare(Condition::Eq, address, e.i64(0)), Fault::NullReference);
     if (signature.is_unmanaged()) {
@@ -211,8 +222,8 @@ Operand call_pointer(Emitter& e, const Signature& signature, const Operand& code
         const bool is_object = e.type_of(e.scalar(arguments[0])) == Type::Ref;
         this_type = storage_type(e.types, is_object ? Access::Ref : Access::ByRef);
     }
-    return emit_call(e, {.op = Op::CallIndirect}, managed_shape(signature, this_type, e.runtime.target), arguments,
-                     address);
+    return emit_managed_call(e, {.op = Op::CallIndirect}, managed_shape(signature, this_type, e.runtime.target),
+                             arguments, address, leaving);
 }
 
 Operand construct(Emitter& e, const MethodDesc* constructor, Operands arguments) {

@@ -14,6 +14,8 @@ public:
 
     [[nodiscard]] size_t argument_count() const { return arguments_.size(); }
     [[nodiscard]] bool has_result() const { return !shape_.result.type->is_void(); }
+    [[nodiscard]] const TypeDesc* result_type() const { return shape_.result.type; }
+    [[nodiscard]] Value result_buffer() const { return result_buffer_; } // if the result is large
 
     struct Variable {
         const TypeDesc* type = nullptr;

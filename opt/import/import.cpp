@@ -44,6 +44,7 @@ private:
         const TypeDesc* constraint = nullptr;
         uint8_t memory_flags = 0;
         bool read_only = false;
+        bool tail = false;
     };
 
     void import_block(uint32_t offset);
@@ -130,11 +131,12 @@ void Importer::import_block(uint32_t offset) {
     flow_.jump(reader_.offset());
 }
 
-// `unaligned.` and `no.` only permit things, and a `tail.` call is made as an ordinary one.
+// `unaligned.` and `no.` only permit things.
 void Importer::import_prefix(const il::Instruction& instruction) {
     if (instruction.opcode == Opcode::Constrained) prefixes_.constraint = body_.type(instruction.token());
     if (instruction.opcode == Opcode::Volatile) prefixes_.memory_flags = kVolatile;
     if (instruction.opcode == Opcode::Readonly) prefixes_.read_only = true;
+    if (instruction.opcode == Opcode::Tail) prefixes_.tail = true;
 }
 
 // Constants, variables and the stack itself.
@@ -314,6 +316,8 @@ void Importer::import_call(const il::Instruction& instruction) {
         const bool pops_this = signature.has_this && !signature.explicit_this && instruction.opcode != Opcode::Newobj;
         return pop(signature.parameters.size() + pops_this);
     };
+    const bool returns_next = prefixes_.tail && !reader_.at_end() && reader_.peek().opcode == Opcode::Ret;
+    Frame* leaving = returns_next && !flow_.is_protected_or_handler() ? &frame_ : nullptr;
     if (instruction.opcode == Opcode::Calli) {
         const Signature signature = body_.signature(instruction.token());
         const Operand code = pop();
@@ -321,7 +325,7 @@ void Importer::import_call(const il::Instruction& instruction) {
         const MethodDesc* stub =
             body_.is_generated() ? nullptr : il::native_pointer_stub(e_.runtime, body_.owner(), signature);
         if (stub) arguments.push_back(code);
-        Operand result = stub ? call(e_, stub, arguments) : call_pointer(e_, signature, code, arguments);
+        Operand result = stub ? call(e_, stub, arguments) : call_pointer(e_, signature, code, arguments, leaving);
         if (!signature.result->is_void()) push(std::move(result));
         return;
     }
@@ -331,11 +335,11 @@ void Importer::import_call(const il::Instruction& instruction) {
     if (instruction.opcode == Opcode::Newobj) return push(construct(e_, method, std::move(arguments)));
     Operand result;
     if (prefixes_.constraint)
-        result = call_constrained(e_, prefixes_.constraint, method, std::move(arguments));
+        result = call_constrained(e_, prefixes_.constraint, method, std::move(arguments), leaving);
     else if (method->array_method() != ArrayMethod::None)
         result = call_array_method(e_, method, arguments, prefixes_.read_only);
     else
-        result = (instruction.opcode == Opcode::Callvirt ? call_virtual : call)(e_, method, arguments);
+        result = (instruction.opcode == Opcode::Callvirt ? call_virtual : call)(e_, method, arguments, leaving);
     if (!method->signature().result->is_void()) push(std::move(result));
 }
 
@@ -358,7 +362,7 @@ void Importer::import_transfer(const il::Instruction& instruction) {
     case Opcode::Ret:
         if (flow_.is_protected_or_handler()) invalid_il("the method returns from inside a try or a handler");
         if (instruction.opcode == Opcode::Jmp)
-            push(call(e_, body_.method(instruction.token()), frame_.load_arguments()));
+            push(call(e_, body_.method(instruction.token()), frame_.load_arguments(), &frame_));
         return frame_.leave(frame_.has_result() ? pop() : Operand());
     default: {
         const Operands both = pop(2);

@@ -1,5 +1,6 @@
 #include "opt/ir/known.h"
 
+#include "frontend/runtime/dispatch.h"
 #include "frontend/runtime/object_layout.h"
 #include "frontend/runtime/runtime.h"
 #include "frontend/types/casting.h"
@@ -321,8 +322,7 @@ const TypeDesc* method_table_type(const Function& function, Value value) {
 
 std::optional<bool> decide_cast(const TypeDesc* from, const TypeDesc* to) {
     if (can_cast(from, to)) return true;
-    if (to->is_interface() && can_cast(from, from->system().well_known(WellKnown::IDynamicInterfaceCastable)))
-        return std::nullopt;
+    if (to->is_interface() && casts_dynamically(from)) return std::nullopt;
     return false;
 }
 

@@ -17,7 +17,8 @@ constexpr std::string_view kFaults[] = {"null_reference", "index_out_of_range", 
 constexpr std::string_view kFences[] = {"full", "acquire", "release"};
 constexpr std::string_view kClearing[] = {"dirty", "cleared"};
 constexpr std::string_view kPlaces[] = {"unknown", "field", "element", "static", "stack", "immutable"};
-constexpr std::string_view kFlags[] = {"volatile", "no_barrier", "transition", "pure", "not_null", "guarded"}; // by bit
+constexpr std::string_view kFlags[] = {"volatile", "no_barrier", "transition", "pure",
+                                       "not_null", "guarded",    "tail"}; // by bit
 constexpr std::string_view kRegionKinds[] = {"body", "try", "catch", "filtered_catch", "filter", "fault"};
 constexpr std::string_view kSymbolKinds[] = {
     "external",   "method",        "unboxing_stub", "method_table",    "constructible", "runtime_type",

@@ -8,6 +8,7 @@
 #include "frontend/types/casting.h"
 #include "frontend/types/type_system.h"
 #include "opt/analysis/weights.h"
+#include "opt/ir/known.h"
 #include "opt/phases/direct_calls.h"
 #include "opt/phases/program_phases.h"
 #include "opt/program/dispatch_tables.h"
@@ -122,7 +123,7 @@ private:
             return Decision{Decision::Kind::NeverFits};
         const TypeSet possible = possible_types(surroundings_, bound);
         if (is_closed(bound) && !possible.empty() &&
-            llvm::none_of(possible, [&](const TypeDesc* type) { return can_cast(type, target); }))
+            llvm::all_of(possible, [&](const TypeDesc* type) { return aotc::decide_cast(type, target) == false; }))
             return Decision{Decision::Kind::NeverFits};
         return std::nullopt;
     }

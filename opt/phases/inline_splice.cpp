@@ -62,6 +62,7 @@ private:
             break;
         default: break;
         }
+        if (!(caller_[call_[0]].flags & kTail)) inst.flags &= ~kTail;
         inst.frame = frame(inst.frame);
         values_[value] = caller_.create(inst);
         builder_.keep(values_[value]);

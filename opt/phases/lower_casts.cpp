@@ -52,8 +52,9 @@ CastPlan plan_cast(const Hierarchy& hierarchy, const TypeDesc* type) {
         plan.compared.push_back(type);
         plan.is_complete = type->is_vector() && stands_alone(type->element());
     } else if (instances.size() <= kMostComparisons) {
-        llvm::append_range(plan.compared, instances);
-        plan.is_complete = !has_lenient_casts(type);
+        llvm::copy_if(instances, std::back_inserter(plan.compared),
+                      [&](const TypeDesc* each) { return decide_cast(each, type) == true; });
+        plan.is_complete = !has_lenient_casts(type) && plan.compared.size() == instances.size();
     } else if (llvm::is_contained(instances, type)) {
         plan.compared.push_back(type);
     }

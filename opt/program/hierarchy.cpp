@@ -1,5 +1,6 @@
 #include "opt/program/hierarchy.h"
 
+#include "frontend/runtime/dispatch.h"
 #include "frontend/types/casting.h"
 #include "frontend/types/type_system.h"
 
@@ -11,13 +12,13 @@
 namespace aotc {
 namespace {
 
+constexpr TypeFamily kDynamicCasters = 0;
+
 // Equal for any two generic arguments that a conversion may exchange.
 uint64_t interchangeable_key(const TypeDesc* argument) {
     if (argument->is_reference_type()) return 0;
     return argument->underlying()->is_primitive() ? argument->underlying()->size() : argument->stable_hash();
 }
-
-} // namespace
 
 TypeFamily family_of(const TypeDesc* type) {
     if (type->is_array()) return family_of(type->base());
@@ -29,10 +30,20 @@ TypeFamily family_of(const TypeDesc* type) {
     return hash >> 1; // DenseMap reserves the highest keys
 }
 
+} // namespace
+
+llvm::SmallVector<TypeFamily, 2> families_of(const TypeDesc* type) {
+    if (type->is_interface()) return {family_of(type), kDynamicCasters};
+    return {family_of(type)};
+}
+
 llvm::SmallVector<TypeFamily, 16> families_above(const TypeDesc* type) {
     llvm::SmallVector<TypeFamily, 16> families;
     for (const TypeDesc* base = type; base; base = base->base()) families.push_back(family_of(base));
-    for (const TypeDesc* interface : type->interfaces()) families.push_back(family_of(interface));
+    if (casts_dynamically(type))
+        families.push_back(kDynamicCasters);
+    else
+        for (const TypeDesc* interface : type->interfaces()) families.push_back(family_of(interface));
     llvm::sort(families);
     families.erase(std::unique(families.begin(), families.end()), families.end());
     return families;
@@ -64,9 +75,11 @@ llvm::ArrayRef<const TypeDesc*> Hierarchy::instances_of(const TypeDesc* type) co
         if (const auto known = instances_.find(type); known != instances_.end()) return known->second;
     }
     std::vector<const TypeDesc*> instances;
-    if (const auto family = below_.find(family_of(type)); family != below_.end())
-        llvm::copy_if(family->second, std::back_inserter(instances),
-                      [&](const TypeDesc* candidate) { return can_cast(candidate, type); });
+    for (const TypeFamily key : families_of(type))
+        if (const auto family = below_.find(key); family != below_.end())
+            llvm::copy_if(family->second, std::back_inserter(instances), [&](const TypeDesc* candidate) {
+                return key == kDynamicCasters || can_cast(candidate, type);
+            });
     const std::lock_guard lock(mutex_);
     return instances_.try_emplace(type, std::move(instances)).first->second;
 }

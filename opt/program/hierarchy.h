@@ -18,7 +18,8 @@ class TypeDesc;
 
 using TypeFamily = uint64_t;
 
-TypeFamily family_of(const TypeDesc* type);
+// The families in which to look for the instances of a type: its own, and for an interface that of dynamic casters.
+llvm::SmallVector<TypeFamily, 2> families_of(const TypeDesc* type);
 // The families of all that an object of exactly this type can be cast to, without repeats.
 llvm::SmallVector<TypeFamily, 16> families_above(const TypeDesc* type);
 
@@ -32,7 +33,8 @@ class Hierarchy {
 public:
     explicit Hierarchy(llvm::ArrayRef<const TypeDesc*> constructed);
 
-    // In the order of `constructed`. Unless the type has lenient casts, no other object is an instance.
+    // In an order that follows from `constructed`. Unless the type has lenient casts, no other object is an instance.
+    // For an interface this has every type that casts dynamically, whose objects need not be instances.
     [[nodiscard]] llvm::ArrayRef<const TypeDesc*> instances_of(const TypeDesc* type) const;
 
 private:

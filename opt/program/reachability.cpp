@@ -111,7 +111,7 @@ private:
         case Need::Kind::Call: return call(need.method());
         case Need::Kind::Slot: return call_slot(need.method());
         case Need::Kind::Address: return use_symbol(need.symbol());
-        case Need::Kind::Allocation: return allocate(need.type());
+        case Need::Kind::Allocation: return construct(need.type());
         case Need::Kind::Catch: caught_.insert(need.type()); [[fallthrough]];
         case Need::Kind::TypeTest: return name(need.type());
         case Need::Kind::ClassInit: return initialize(need.type());
@@ -165,9 +165,11 @@ private:
         if (!called_.insert(slot).second) return;
         const auto index = uint32_t(slots_.size());
         slots_.push_back({slot, {}});
-        Family& family = families_[family_of(slot->owner())];
-        family.slots.push_back(index);
-        for (const TypeDesc* type : family.types) questions_.push_back({type, index, from_});
+        for (const TypeFamily key : families_of(slot->owner())) {
+            Family& family = families_[key];
+            family.slots.push_back(index);
+            for (const TypeDesc* type : family.types) questions_.push_back({type, index, from_});
+        }
     }
 
     void answer_questions() {
@@ -206,14 +208,6 @@ private:
 
     void construct_array_of_enum(const TypeDesc* type) {
         if (type->is_enum() && can_have_objects(type)) construct(type->vector_type());
-    }
-
-    void allocate(const TypeDesc* type) {
-        if (!allocated_.insert(type).second) return;
-        if (llvm::is_contained(type->interfaces(), types_.well_known(WellKnown::IDynamicInterfaceCastable)))
-            result_.errors.push_back(
-                {from_, type->full_name() + " implements IDynamicInterfaceCastable, which aotc does not support"});
-        construct(type);
     }
 
     void construct(const TypeDesc* type) {
@@ -313,7 +307,7 @@ private:
     llvm::DenseSet<const Symbol*> symbols_;
     llvm::DenseSet<const Assembly*> assemblies_;
     llvm::SetVector<const TypeDesc*> named_, constructed_, exposed_;
-    TypeSet allocated_, caught_;
+    TypeSet caught_;
     TypeSet lazily_initialized_, with_used_statics_, gc_statics_, thread_statics_;
 };
 

@@ -118,10 +118,7 @@ std::optional<std::u16string> resource_string(Runtime& runtime, const MethodDesc
         !method->has_il())
         return {};
     const Assembly* assembly = method->assembly();
-    const std::string name(assembly->name());
-    const std::optional<metadata::Bytes> table =
-        find_resource(assembly, assembly == runtime.types.core_library() ? name + ".Strings.resources"
-                                                                         : "FxResources." + name + ".SR.resources");
+    const std::optional<metadata::Bytes> table = find_resource(assembly, string_table_name(assembly));
     std::optional<std::u16string> key = table ? resource_key(method) : std::nullopt;
     if (!key || runtime.feature_switch("System.Resources.UseSystemResourceKeys") == true) return key;
     std::optional<std::string_view> text = reflection_advice(method);

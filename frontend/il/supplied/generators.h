@@ -34,6 +34,10 @@ void emit_synchronized(Emitter& il);
 bool emit_guarded_array_search(Emitter& il);
 bool emit_guarded_array_store(Emitter& il);
 void emit_is_foreign(Emitter& il);
+bool emit_resource_reader(Emitter& il);
+
+// dynamic_casts.cpp
+void emit_dynamic_dispatch(Emitter& il, Runtime& runtime);
 
 // intrinsics.cpp
 bool emit_intrinsic(Emitter& il);

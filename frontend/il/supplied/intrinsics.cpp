@@ -142,6 +142,10 @@ constexpr Intrinsic kIntrinsics[] = {
     {"System.IO", "Stream", "HasOverriddenBeginEndWrite", overrides_async_write},
     {"Internal.IntrinsicSupport", "ComparerHelpers", "EnumOnlyCompare", enum_compare},
     {"Internal.IntrinsicSupport", "EqualityComparerHelpers", "EnumOnlyEquals", enum_equals},
+    {"Internal.Reflection.Execution", "ExecutionEnvironmentImplementation", "FindResourceWithName",
+     emit_resource_reader},
+    {"Internal.Reflection.Execution", "ExecutionEnvironmentImplementation", "GetManifestResourceNames",
+     emit_resource_reader},
     {"Internal.Runtime.Augments", "RuntimeAugments", "GetCanonType", canon_type},
     {"Internal.TypeSystem", "StandardCanonicalizationAlgorithm", "ConvertToCanon", convert_to_canon},
 };

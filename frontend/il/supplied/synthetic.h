@@ -4,6 +4,10 @@
 #include "frontend/runtime/target_facts.h"
 #include "frontend/types/type_system.h"
 
+namespace aotc {
+class Runtime;
+}
+
 namespace aotc::il {
 
 // A synthetic method's tag. Some have another method as their subject.
@@ -36,6 +40,11 @@ enum class Synthetic : uint8_t {
     NativePointerCall,     // marshals around an unmanaged `calli`
     MarshalQuestion,
     MarshalAnswer,
+    DynamicDispatch, // calls the subject, an interface method, on an IDynamicInterfaceCastable
+    RelayStart,
+    RelayRun,
+    RelayStash,  // the subject is the RelayStart
+    RelayResume, // likewise
 };
 
 inline Synthetic kind_of(const MethodDesc* method) { return Synthetic(method->synthetic().kind); }
@@ -67,5 +76,10 @@ const MethodDesc* library_startup(TypeSystem& types);
 const MethodDesc* field_helper_override(const TypeDesc* type, const MethodDesc* inherited);
 const MethodDesc* get_thunk_override(const TypeDesc* delegate, const MethodDesc* inherited);
 const MethodDesc* marshal_answer(const TypeDesc* type, const MethodDesc* question, const TargetFacts& target);
+
+// What an IDynamicInterfaceCastable has in a slot that its class lacks. Null if nothing could implement that.
+const MethodDesc* dynamic_dispatcher(Runtime& runtime, const MethodDesc* slot);
+// Searches all that the entry assembly leads to. Use Runtime::dynamic_implementations, which keeps the answer.
+std::vector<const TypeDesc*> find_dynamic_implementations(TypeSystem& types);
 
 } // namespace aotc::il

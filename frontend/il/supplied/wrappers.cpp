@@ -6,6 +6,11 @@ namespace {
 
 Emitter& call_as_written(Emitter& il) { return il.arguments_from(0).call(stand_in(il.method(), Synthetic::AsWritten)); }
 
+const MethodDesc* never_inlined(const MethodDesc* method) {
+    return synthesize(Synthetic::AsWritten, method->owner(), method->name(), method->signature(), method,
+                      metadata::impl_flags::kNoInlining);
+}
+
 // A Q[] is also an IList<object>, so the methods of Array<Q> can be handed any object where they declare a Q.
 bool may_get_foreign_item(const MethodDesc* method) {
     const TypeDesc* element = method->owner()->arguments()[0];
@@ -47,6 +52,18 @@ void emit_synchronized(Emitter& il) {
     il.finally(start, [&] { il.load(monitor).address(taken).call(helpers->get_method("MonitorExit")); });
     if (result) il.load(*result);
     il.ret();
+}
+
+bool emit_resource_reader(Emitter& il) {
+    il.arguments_from(0).call(never_inlined(il.method())).ret();
+    return true;
+}
+
+std::vector<const MethodDesc*> resource_readers(Runtime& runtime) {
+    const TypeDesc* owner = runtime.types.get_type(
+        "System.Private.Reflection.Execution", "Internal.Reflection.Execution", "ExecutionEnvironmentImplementation");
+    return {never_inlined(owner->get_method("FindResourceWithName")),
+            never_inlined(owner->get_method("GetManifestResourceNames"))};
 }
 
 // static bool IsForeign(MethodTable* element, object item) => item != null && item is not element

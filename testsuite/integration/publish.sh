@@ -32,7 +32,7 @@ test_publish_example() {
     follow dotnet-publish.md "With the NuGet package"
     same "$(files_in dist)" "hello hello.dbg"
     exits 0 llvm-nm-19 dist/hello && says "no symbols"
-    exits 0 llvm-readelf-19 -p .comment dist/hello.dbg && says LLD
+    exits 0 gdb -batch -nx -ex 'break Program.cs:1' dist/hello && says "Breakpoint 1 at"
     exits 0 cat obj/Release/net10.0/linux-x64/hello.aotc.rsp && says "'--train=training run'"
 }
 

@@ -1,5 +1,6 @@
 #include "aotc/depfile.h"
 
+#include "backend/image/resources.h"
 #include "frontend/errors.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -41,6 +42,7 @@ std::vector<fs::path> Depfile::inputs(const std::vector<std::string>& assemblies
     std::vector<fs::path> paths = {fs::path(options_.input).replace_extension(".runtimeconfig.json")};
     for (const fs::path assembly : assemblies) {
         paths.push_back(assembly);
+        llvm::append_range(paths, satellite_paths(assembly, assembly.stem().native()));
         if (options_.keep_debug_sections) paths.push_back(fs::path(assembly).replace_extension(".pdb"));
     }
     // What this command made is no input of it.

@@ -70,25 +70,24 @@ bool is_folded_away(const ImageBuilder& image, const Assembly* assembly, llvm::S
     return type && !std::ranges::binary_search(image.program.reachable.types, type, ByStableHash());
 }
 
-// Sorted, because the order of a folder differs from one machine to the next.
-std::vector<std::string> satellite_paths(const Assembly* assembly) {
-    std::vector<std::string> paths;
-    std::error_code ignored;
-    for (const fs::directory_entry& entry :
-         fs::directory_iterator(fs::absolute(assembly->path()).parent_path(), ignored))
-        if (const fs::path path = entry.path() / (std::string(assembly->name()) + ".resources.dll");
-            fs::is_regular_file(path, ignored))
-            paths.push_back(path);
-    std::ranges::sort(paths);
-    return paths;
-}
-
 bool has_cultures(const Runtime& runtime) {
     return runtime.feature_switch("System.Globalization.Invariant") != true ||
            runtime.feature_switch("System.Globalization.PredefinedCulturesOnly") == false;
 }
 
 } // namespace
+
+// Sorted, because the order of a folder differs from one machine to the next.
+std::vector<std::string> satellite_paths(const std::string& assembly, std::string_view name) {
+    std::vector<std::string> paths;
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(fs::absolute(assembly).parent_path(), ignored))
+        if (const fs::path path = entry.path() / (std::string(name) + ".resources.dll");
+            fs::is_regular_file(path, ignored))
+            paths.push_back(path);
+    std::ranges::sort(paths);
+    return paths;
+}
 
 std::vector<std::unique_ptr<Assembly>> add_resources(ImageBuilder& image) {
     Runtime& runtime = image.runtime;
@@ -103,7 +102,7 @@ std::vector<std::unique_ptr<Assembly>> add_resources(ImageBuilder& image) {
                    !llvm::is_contained(runtime.substitutions(assembly).removed_resources, name);
         });
         if (!has_table || !has_cultures(runtime)) continue;
-        for (const std::string& path : satellite_paths(assembly)) {
+        for (const std::string& path : satellite_paths(assembly->path(), assembly->name())) {
             const Assembly* satellite = satellites.emplace_back(std::make_unique<Assembly>(runtime.types, path)).get();
             writer.add(satellite, [](llvm::StringRef) { return true; });
             image.metadata.scope(satellite);

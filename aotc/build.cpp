@@ -2,18 +2,21 @@
 
 #include "aotc/cleanup.h"
 #include "aotc/collection.h"
+#include "aotc/dependencies.h"
 #include "aotc/depfile.h"
 #include "aotc/knobs.h"
 #include "aotc/library_files.h"
 #include "aotc/output_file.h"
 #include "aotc/progress.h"
 #include "aotc/references.h"
+#include "aotc/reflection_training.h"
 #include "aotc/report_files.h"
 #include "aotc/support_assembly.h"
 #include "aotc/symbol_file.h"
 #include "backend/driver/compile.h"
 #include "frontend/errors.h"
 #include "frontend/metadata/module.h"
+#include "frontend/profile/aprof.h"
 #include "link/linker.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -94,6 +97,7 @@ public:
         if (options_.is_library()) library_.emplace(options_);
         if (!options_.symbol_file.empty()) symbols_.emplace(options_.symbol_file, "--symbol-file");
         if (!options_.depfile.empty()) depfile_.emplace(options_);
+        if (!options_.saved_profile.empty()) saved_profile_.emplace(options_.saved_profile, "--save-profile");
         CompileRequest request = prepare();
         if (!options_.training_runs.empty()) llvm::append_range(request.profiles, gather_profiles(request));
         if (options_.kind == OutputKind::Collection) return record(std::move(request));
@@ -162,6 +166,7 @@ private:
             .target = options_.target,
             .knobs = std::move(knobs),
             .code = options_.code,
+            .reflection = {options_.descriptors, options_.root_assemblies},
             .profiles = options_.profiles,
             .instrument = options_.instrument,
             .default_profile_path = default_profile_path(options_.output, options_.target.runtime_identifier),
@@ -170,6 +175,7 @@ private:
             .detail = options_.reports.empty() ? Detail::Totals : Detail::Methods,
             .explains_inlining = !options_.reports.empty(),
         };
+        read_dependencies(options_.input, request.reflection);
         if (options_.instrument || !options_.training_runs.empty() || options_.code.stress.gc)
             request.references.insert(request.references.begin(), unpack_support_assembly(scratch_.path()));
         std::vector<std::string> inputs = options_.named_inputs();
@@ -178,6 +184,7 @@ private:
         check_not_overwritten(inputs, options_.output, "-o");
         check_not_overwritten(inputs, options_.symbol_file, "--symbol-file");
         check_not_overwritten(inputs, options_.depfile, "--depfile");
+        check_not_overwritten(inputs, options_.saved_profile, "--save-profile");
         return request;
     }
 
@@ -210,10 +217,27 @@ private:
         request.code.dump_pattern.clear();
         request.code.stress = {};
         request.code.repeated_compilations = 0;
+        std::vector<std::string> reflected;
+        request.reflection.learn = [&] {
+            progress_.report("learn reflection");
+            return reflected = learn_reflection(options_, request, unpack_support_assembly(scratch_.path()),
+                                                [&](const std::string& text) { progress_.note("warning: " + text); });
+        };
         compile_object(request, "instrumented: ");
         // It runs from the output's folder, where the finished program will look for its files.
         const fs::path program = output_->draft(link_object(request, "instrumented: "));
 
+        std::vector<std::string> profiles = run_training(program);
+        add_to_profile(profiles.front(), std::move(reflected));
+        if (saved_profile_) {
+            profile::Profile sum;
+            for (const std::string& path : profiles) sum.add(profile::read_profile(path));
+            saved_profile_->write(profile::encode_aprof(sum));
+        }
+        return profiles;
+    }
+
+    std::vector<std::string> run_training(const fs::path& program) {
         const WorkingFolder folder(options_.training_folder);
         std::vector<std::string> profiles;
         for (const auto& [index, run] : llvm::enumerate(options_.training_runs)) {
@@ -267,7 +291,7 @@ private:
     const BuildOptions& options_;
     std::optional<OutputFile> output_;
     std::optional<LibraryFiles> library_;
-    std::optional<OutputFile> symbols_;
+    std::optional<OutputFile> symbols_, saved_profile_;
     std::optional<Depfile> depfile_;
     ReportFiles reports_;
     ScratchFolder scratch_;
@@ -280,7 +304,8 @@ private:
 
 std::vector<std::string> BuildOptions::named_inputs() const {
     std::vector<std::string> paths;
-    for (const auto* some : {&profiles, &native_libraries, &other_inputs}) llvm::append_range(paths, *some);
+    for (const auto* some : {&profiles, &descriptors, &native_libraries, &other_inputs})
+        llvm::append_range(paths, *some);
     return paths;
 }
 

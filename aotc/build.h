@@ -34,10 +34,12 @@ struct BuildOptions {
     std::string runtime_pack;              // empty: the one in the NuGet cache
     std::string sysroot;                   // empty: this system
     Knobs features;
+    std::vector<std::string> descriptors, root_assemblies;
 
     bool instrument = false;
     std::vector<std::string> profiles;
     std::vector<TrainingRun> training_runs;
+    std::string saved_profile;       // empty: the training runs' profile is not kept
     std::string training_folder;     // empty: the current one
     std::vector<std::string> runner; // the words before the program in a training run
 

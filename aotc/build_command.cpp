@@ -66,7 +66,7 @@ private:
         if (!properties_.empty() && !options_.is_from_project)
             throw CLI::ValidationError("--property needs a project as INPUT");
         std::set<std::filesystem::path> outputs;
-        for (Text path : {options_.output, options_.symbol_file, options_.depfile})
+        for (Text path : {options_.output, options_.symbol_file, options_.depfile, options_.saved_profile})
             if (!path.empty() && !outputs.insert(std::filesystem::absolute(path).lexically_normal()).second)
                 throw CLI::ValidationError(path + " is named for two outputs");
     }
@@ -148,6 +148,10 @@ private:
             option("NAME", " ", "A type or a method, such as Shop.Cart, Cart::Total or a glob", explained_name_)
                 ->required();
         option("-r", "PATH", "Another assembly, or a folder of them (repeatable)", options_.references);
+        option("--descriptor", "FILE", "Keep for reflection what this trimmer XML names (repeatable)",
+               options_.descriptors);
+        option("--root-assembly", "NAME", "Keep all of this assembly for reflection (repeatable)",
+               options_.root_assemblies);
         option("--runtime-pack", "DIR", "Use this copy of the runtime pack", options_.runtime_pack);
         option("--sysroot", "DIR", "Take the target's system libraries from this tree", options_.sysroot);
         option("--direct-pinvoke", "NAME", "Bind a library, or library!function, in the link (repeatable)",
@@ -179,6 +183,8 @@ private:
         CLI::Option* train =
             option("--train", "ARGS", "Instrument, run with ARGS and rebuild with the profile (repeatable)",
                    [this](Text value) { options_.training_runs.push_back({value, split_words(value)}); });
+        option("--save-profile", "FILE", "Keep the profile that --train makes, for --profile", options_.saved_profile)
+            ->needs(train);
         option("--train-in", "DIR", "Start training runs in this folder (default: the current one)",
                options_.training_folder);
         option("--runner", "COMMAND", "Start training runs through this command, such as an emulator",

@@ -27,7 +27,7 @@ struct RecordedAssembly {
     std::string hash;
 };
 
-struct RecordedProfile {
+struct RecordedFile {
     std::vector<char> content;
 };
 
@@ -38,9 +38,9 @@ bool fromJSON(const json::Value& value, RecordedAssembly& assembly, json::Path p
 }
 
 // NOLINTNEXTLINE(readability-identifier-naming): LLVM's name
-bool fromJSON(const json::Value& value, RecordedProfile& profile, json::Path path) {
+bool fromJSON(const json::Value& value, RecordedFile& recorded, json::Path path) {
     const std::optional<llvm::StringRef> text = value.getAsString();
-    if (text && !llvm::errorToBool(llvm::decodeBase64(*text, profile.content))) return true;
+    if (text && !llvm::errorToBool(llvm::decodeBase64(*text, recorded.content))) return true;
     path.report("expected base64");
     return false;
 }
@@ -93,11 +93,23 @@ private:
     std::vector<fs::path> first_, last_;
 };
 
-std::string unpack(const RecordedProfile& profile, const fs::path& path) {
+std::string unpack(const RecordedFile& recorded, const fs::path& path) {
     std::ofstream file(path, std::ios::binary);
-    if (!file.write(profile.content.data(), std::streamsize(profile.content.size())).flush())
+    if (!file.write(recorded.content.data(), std::streamsize(recorded.content.size())).flush())
         throw InputError(path.string() + ": cannot write it: " + std::generic_category().message(errno));
     return path;
+}
+
+void write_texts(json::OStream& out, llvm::StringRef key, llvm::ArrayRef<std::string> texts) {
+    out.attributeArray(key, [&] {
+        for (const std::string& text : texts) out.value(json_text(text));
+    });
+}
+
+void write_contents(json::OStream& out, llvm::StringRef key, llvm::ArrayRef<std::string> paths) {
+    out.attributeArray(key, [&] {
+        for (const std::string& path : paths) out.value(llvm::encodeBase64(read_file(path)->getBuffer()));
+    });
 }
 
 } // namespace
@@ -106,12 +118,8 @@ void write_collection(const CompileRequest& request, const std::vector<std::stri
     write_json_file(path, kFormat, kVersion, [&](json::OStream& out) {
         out.attribute("target", request.target.runtime_identifier);
         out.attribute("cpu", request.target.cpu);
-        out.attributeArray("direct_pinvokes", [&] {
-            for (const std::string& name : request.target.direct_pinvokes) out.value(json_text(name));
-        });
-        out.attributeArray("options", [&] {
-            for (const std::string& word : options) out.value(json_text(word));
-        });
+        write_texts(out, "direct_pinvokes", request.target.direct_pinvokes);
+        write_texts(out, "options", options);
         out.attributeObject("knobs", [&] {
             for (const auto& [name, value] : request.knobs) out.attribute(json_text(name), json_text(value));
         });
@@ -119,10 +127,11 @@ void write_collection(const CompileRequest& request, const std::vector<std::stri
         out.attributeArray("references", [&] {
             for (const std::string& reference : request.references) out.value(describe_assembly(reference));
         });
-        out.attributeArray("profiles", [&] {
-            for (const std::string& profile : request.profiles)
-                out.value(llvm::encodeBase64(read_file(profile)->getBuffer()));
-        });
+        write_contents(out, "profiles", request.profiles);
+        write_contents(out, "descriptors", request.reflection.descriptors);
+        write_texts(out, "root_assemblies", request.reflection.root_assemblies);
+        write_texts(out, "projects", request.reflection.projects);
+        write_texts(out, "packages", request.reflection.packages);
     });
 }
 
@@ -133,11 +142,15 @@ Collection read_collection(const fs::path& path, const std::vector<std::string>&
     std::map<std::string, std::string> knobs;
     RecordedAssembly entry;
     std::vector<RecordedAssembly> references;
-    std::vector<RecordedProfile> profiles;
+    std::vector<RecordedFile> profiles, descriptors;
+    ReflectionOptions& reflection = collection.request.reflection;
     read_json_file(path, kFormat, kVersion, [&](json::ObjectMapper& file) {
         return file.map("target", target) && file.map("cpu", cpu) && file.map("options", collection.options) &&
                file.map("knobs", knobs) && file.map("entry", entry) && file.map("references", references) &&
-               file.map("profiles", profiles) && file.mapOptional("direct_pinvokes", direct_pinvokes);
+               file.map("profiles", profiles) && file.mapOptional("direct_pinvokes", direct_pinvokes) &&
+               file.mapOptional("descriptors", descriptors) &&
+               file.mapOptional("root_assemblies", reflection.root_assemblies) &&
+               file.mapOptional("projects", reflection.projects) && file.mapOptional("packages", reflection.packages);
     });
 
     CompileRequest& request = collection.request;
@@ -149,6 +162,9 @@ Collection read_collection(const fs::path& path, const std::vector<std::string>&
     for (const RecordedAssembly& reference : references) request.references.push_back(finder.find(reference));
     for (const auto [index, profile] : llvm::enumerate(profiles))
         request.profiles.push_back(unpack(profile, scratch / ("recorded-profile-" + std::to_string(index + 1))));
+    for (const auto [index, descriptor] : llvm::enumerate(descriptors))
+        reflection.descriptors.push_back(
+            unpack(descriptor, scratch / ("recorded-descriptor-" + std::to_string(index + 1))));
     return collection;
 }
 

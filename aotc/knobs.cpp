@@ -1,12 +1,9 @@
 #include "aotc/knobs.h"
 
-#include "frontend/errors.h"
+#include "aotc/dotnet_json.h"
 
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
-#include <llvm/Support/MemoryBuffer.h>
-
-#include <algorithm>
 
 namespace aotc {
 namespace {
@@ -16,17 +13,13 @@ constexpr std::pair<const char*, const char*> kSdkSwitches[] = {
 #include "aotc/sdk_switches.def"
 };
 
-constexpr int kMaxJsonDepth = 200; // the parser recurses
-
 class RuntimeConfig {
 public:
-    explicit RuntimeConfig(std::string path) : path_(std::move(path)) {}
+    explicit RuntimeConfig(std::string path) : file_(std::move(path), "the runtime configuration") {}
 
     void overlay(Knobs& knobs) const {
-        const llvm::json::Value root = parse();
-        if (!root.getAsObject()) fail("it does not hold a JSON object");
-        const llvm::json::Object* options = section(*root.getAsObject(), "runtimeOptions");
-        const llvm::json::Object* properties = options ? section(*options, "configProperties") : nullptr;
+        const llvm::json::Object* properties =
+            file_.section(file_.section(&file_.root(), "runtimeOptions"), "configProperties");
         if (!properties) return;
         for (const auto& [name, value] : *properties) knobs[name.str()] = text_of(value);
     }
@@ -37,59 +30,7 @@ private:
         return text ? knob_text(*text) : llvm::formatv("{0}", value).str();
     }
 
-    const llvm::json::Object* section(const llvm::json::Object& parent, const std::string& name) const {
-        const llvm::json::Value* value = parent.get(name);
-        if (!value || value->getAsNull()) return nullptr;
-        if (!value->getAsObject()) fail(name + " is not an object");
-        return value->getAsObject();
-    }
-
-    llvm::json::Value parse() const {
-        const auto file = llvm::MemoryBuffer::getFile(path_);
-        if (!file) fail(file.getError().message());
-        llvm::StringRef text = (*file)->getBuffer();
-        text.consume_front("\xEF\xBB\xBF");
-        auto root = llvm::json::parse(without_comments(text.str()));
-        if (!root) fail("it is not valid UTF-8 JSON: " + llvm::toString(root.takeError()));
-        return std::move(*root);
-    }
-
-    // `dotnet` accepts comments. They become blanks, so that an error still names the right line and column.
-    std::string without_comments(std::string text) const {
-        int depth = 0;
-        bool in_string = false;
-        for (size_t i = 0; i < text.size(); ++i) {
-            const char c = text[i];
-            if (c == '"') {
-                in_string = !in_string;
-            } else if (in_string) {
-                if (c == '\\') ++i;
-            } else if (c == '/') {
-                const size_t end = comment_end(text, i);
-                std::replace_if(&text[i], &text[end], [](char old) { return old != '\n'; }, ' ');
-            } else {
-                depth += int(c == '{' || c == '[') - int(c == '}' || c == ']');
-                if (depth > kMaxJsonDepth) fail("it is nested too deeply");
-            }
-        }
-        return text;
-    }
-
-    // Returns `start` if no comment starts there.
-    size_t comment_end(std::string_view text, size_t start) const {
-        if (text.substr(start, 2) == "//") return std::min(text.find('\n', start), text.size());
-        if (text.substr(start, 2) != "/*") return start;
-        const size_t close = text.find("*/", start + 2);
-        if (close == std::string_view::npos) fail("a comment is not closed");
-        return close + 2;
-    }
-
-    [[noreturn]] void fail(const std::string& cause) const {
-        throw InputError(path_ + ": cannot read the runtime configuration: " + cause +
-                         "\n  correct the file, or have `dotnet build` write it again");
-    }
-
-    std::string path_;
+    DotnetJson file_;
 };
 
 } // namespace

@@ -7,9 +7,11 @@ cmake_path(REPLACE_FILENAME OUTPUT Aotc.Support.dll OUTPUT_VARIABLE assembly)
 cmake_path(GET OUTPUT PARENT_PATH folder)
 file(GLOB sources ${CMAKE_CURRENT_LIST_DIR}/*.cs)
 file(MAKE_DIRECTORY ${folder})
+set(references Collections Diagnostics.Tracing Memory Runtime Runtime.InteropServices Runtime.Loader Threading)
+list(TRANSFORM references PREPEND -r:${framework}/System.)
+list(TRANSFORM references APPEND .dll)
 execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND ${dotnet} ${csc} -nologo -noconfig -target:library -optimize+ -unsafe
-    -nullable:enable -deterministic -nowarn:CS0649,CS8500 -r:${framework}/System.Runtime.dll
-    -r:${framework}/System.Runtime.InteropServices.dll -r:${framework}/System.Threading.dll -out:${assembly} ${sources})
+    -nullable:enable -deterministic -nowarn:CS0649,CS8500 ${references} -out:${assembly} ${sources})
 file(READ ${assembly} digits HEX)
 string(REGEX REPLACE "(..)" "0x\\1," bytes ${digits})
 file(WRITE ${OUTPUT} "${bytes}\n")

@@ -1,12 +1,10 @@
 #include "aotc/training.h"
 
-#include "aotc/cleanup.h"
+#include "aotc/child_process.h"
 #include "frontend/errors.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
 
 #include <optional>
@@ -17,50 +15,7 @@
 namespace aotc {
 namespace {
 
-constexpr llvm::StringLiteral kProfileSetting = "AOTC_PROFILE=";
 constexpr std::string_view kHost = "linux-x64";
-constexpr size_t kShownOutputBytes = 4000;
-
-// Returns how the program failed, if it did.
-std::optional<std::string> execute(const std::vector<std::string>& command, const std::string& profile,
-                                   const std::string& log) {
-    const auto program = llvm::sys::findProgramByName(command.front());
-    if (!program) return "could not start: " + program.getError().message();
-    const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
-
-    const std::string profile_setting = kProfileSetting.str() + profile;
-    std::vector<llvm::StringRef> environment = {profile_setting};
-    for (char** setting = environ; *setting; ++setting)
-        if (!llvm::StringRef(*setting).starts_with(kProfileSetting)) environment.emplace_back(*setting);
-
-    // Piped input is passed on. At a terminal the program would wait behind a prompt that nobody sees.
-    std::optional<llvm::StringRef> input;
-    if (llvm::sys::Process::StandardInIsUserInput()) input = "/dev/null";
-
-    std::string error;
-    const auto child = llvm::sys::ExecuteNoWait(*program, arguments, environment, {input, {log}, {log}}, 0, &error);
-    if (child.Pid == llvm::sys::ProcessInfo::InvalidPid) return "could not start: " + error;
-    const ChildGuard guard(child.Pid);
-    const int status = llvm::sys::Wait(child, std::nullopt, &error).ReturnCode;
-    if (status == 0) return std::nullopt;
-    return status > 0 ? "exited with status " + std::to_string(status) : "failed: " + error;
-}
-
-std::string quote_output(const std::string& log) {
-    const auto file = llvm::MemoryBuffer::getFile(log);
-    llvm::StringRef rest = file ? (*file)->getBuffer().rtrim() : "";
-    std::string quoted;
-    if (rest.size() > kShownOutputBytes) {
-        quoted = "  | ...\n";
-        rest = rest.take_back(kShownOutputBytes);
-    }
-    while (!rest.empty()) {
-        const auto [line, after] = rest.split('\n');
-        quoted += "  | " + line.str() + "\n";
-        rest = after;
-    }
-    return quoted;
-}
 
 } // namespace
 
@@ -111,7 +66,7 @@ void train(const std::vector<std::string>& runner, const std::filesystem::path& 
     std::vector<std::string> command = runner;
     command.push_back(std::filesystem::absolute(program));
     llvm::append_range(command, run.arguments);
-    std::optional<std::string> failure = execute(command, profile, log);
+    std::optional<std::string> failure = execute(command, {"AOTC_PROFILE=" + profile.string()}, log);
     if (!failure && !std::filesystem::exists(profile)) failure = "ended without writing a profile";
     if (!failure) return;
     throw InputError(llvm::formatv("the training run with the arguments \"{0}\" {1}\n{2}"

@@ -85,7 +85,6 @@ private:
         for (const TypeDesc* type : named_.advance(found.named)) {
             keeper_.note_type(type);
             if (type->is_instantiation()) take_type_arguments(type->assembly(), type->token(), type->arguments());
-            if (type->is_array()) guesser_.add_wanted(type);
         }
         for (const TypeDesc* type : constructed_.advance(found.constructed)) {
             keeper_.note_instantiation(type);
@@ -131,8 +130,8 @@ private:
         for (const TypeDesc* type : flows.allocations)
             if (!type->is_delegate()) defaults_.add(type, Defaults::Use::Made);
         for (const TypeDesc* type : flows.casts) {
-            guesser_.add_wanted(type);
-            if (type->is_delegate()) guesser_.add_candidate(type);
+            if (type->is_array() || provenance == Provenance::Own) guesser_.add_wanted(type);
+            if (type->is_delegate() && provenance == Provenance::Own) guesser_.add_candidate(type);
         }
         for (const MethodDesc* target : flows.addressed_methods) {
             values_.escape(target);
@@ -142,7 +141,6 @@ private:
     }
 
     void take_typeof(const TypeDesc* type, const MethodDesc* method, Provenance provenance) {
-        guesser_.add_wanted(type);
         keeper_.note_instantiation(type);
         // GetCustomAttributes makes an array of the type that it is asked for.
         if (is_attribute(type)) guesser_.add_wanted(type->vector_type());
@@ -152,6 +150,8 @@ private:
         // In `Deserialize<T>()`, it is the caller who names the type.
         const bool is_argument = llvm::is_contained(method->arguments(), type) &&
                                  (provenance == Provenance::Library || requires_unreferenced_code(method));
+        if (provenance != Provenance::ClassLibrary || is_argument) guesser_.add_wanted(type);
+        if (provenance != Provenance::ClassLibrary && type->is_delegate()) guesser_.add_candidate(type);
         if (provenance == Provenance::Own || is_own || (is_argument && type->is_instantiation()))
             defaults_.add(type, Defaults::Use::Named);
     }
@@ -178,17 +178,27 @@ private:
     }
 
     void take_kept() {
-        for (const TypeDesc* type : signature_types_.advance(keeper_.signature_types())) guesser_.add_wanted(type);
         for (const TypeDesc* type : attribute_arguments_.advance(keeper_.attribute_arguments()))
             defaults_.add(type, Defaults::Use::Named);
         for (const Reflected::Invocation& invocation :
              invocations_.advance(llvm::ArrayRef(keeper_.reflected().invocations))) {
             const MethodDesc* method = invocation.method;
             if (method->is_public()) values_.escape(method);
-            if (provenances_.is_own(method->assembly()))
-                for (const TypeDesc* parameter : method->signature().parameters)
-                    if (parameter->is_delegate()) guesser_.add_candidate(parameter);
             if (invocation.is_dispatched) invoked_slots_.insert(slot_of(method));
+            take_signature(method);
+        }
+        for (const FieldDesc* field : fields_.advance(llvm::ArrayRef(keeper_.reflected().accessible_fields)))
+            if (provenances_.is_own(field->assembly())) guesser_.add_wanted(field->type());
+    }
+
+    // Whoever calls a method through reflection must come by its arguments: a container, by making them.
+    void take_signature(const MethodDesc* method) {
+        const Provenance provenance = provenances_.of(method->assembly());
+        const bool is_own = provenance == Provenance::Own;
+        if (!is_own && (provenance == Provenance::ClassLibrary || !method->is_constructor())) return;
+        for (const TypeDesc* parameter : method->signature().parameters) {
+            guesser_.add_wanted(parameter);
+            if (is_own && parameter->is_delegate()) guesser_.add_candidate(parameter);
         }
     }
 
@@ -245,7 +255,7 @@ private:
     unsigned abilities_ = 0;
     bool has_run_ = false;
     Cursor tested_, methods_, slots_, named_, constructed_;
-    Cursor signature_types_, attribute_arguments_, invocations_, arrays_;
+    Cursor fields_, attribute_arguments_, invocations_, arrays_;
     llvm::SetVector<const Assembly*> assemblies_;
     llvm::DenseSet<const TypeDesc*> owners_;
     llvm::DenseSet<const void*> definitions_; // of methods and types, once their dependencies are kept

@@ -4,6 +4,7 @@
 #include "frontend/types/attributes.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Path.h>
 
 #include <mutex>
 
@@ -84,7 +85,7 @@ bool suppresses_warnings(const MethodDesc* method) {
 }
 
 Provenance Provenances::of(const Assembly* assembly) const {
-    if (!assembly) return Provenance::Annotated;
+    if (!assembly) return Provenance::ClassLibrary;
     {
         const std::shared_lock lock(mutex_);
         if (const auto known = known_.find(assembly); known != known_.end()) return known->second;
@@ -98,7 +99,10 @@ Provenance Provenances::of(const Assembly* assembly) const {
 Provenance Provenances::judge(const Assembly* assembly) const {
     if (assembly == assembly->system().entry_assembly() || llvm::is_contained(options_.projects, assembly->name()))
         return Provenance::Own;
-    if (declares_trimmable(assembly)) return Provenance::Annotated;
+    const llvm::StringRef pack =
+        llvm::sys::path::parent_path(llvm::sys::path::parent_path(assembly->system().core_library()->path()));
+    if (declares_trimmable(assembly))
+        return assembly->path().starts_with(pack) ? Provenance::ClassLibrary : Provenance::Annotated;
     const bool is_published =
         llvm::is_contained(options_.packages, assembly->name()) || !assembly->module().identity().public_key.empty();
     return is_published ? Provenance::Library : Provenance::Own;

@@ -26,9 +26,10 @@ bool requires_unreferenced_code(const MethodDesc* method);
 bool suppresses_warnings(const MethodDesc* method);
 
 enum class Provenance : uint8_t {
-    Own,       // the application
-    Library,   // may reflect in any way
-    Annotated, // has declared itself trimmable: all that it needs is annotated, or it warns its callers
+    Own,          // the application
+    Library,      // may reflect in any way
+    Annotated,    // has declared itself trimmable: all that it needs is annotated, or it warns its callers
+    ClassLibrary, // likewise, and is part of the pack
 };
 
 class Provenances {
@@ -37,7 +38,8 @@ public:
 
     Provenance of(const Assembly* assembly) const;
     bool is_own(const Assembly* assembly) const { return of(assembly) == Provenance::Own; }
-    bool is_annotated(const Assembly* assembly) const { return of(assembly) == Provenance::Annotated; }
+    bool is_annotated(const Assembly* assembly) const { return of(assembly) >= Provenance::Annotated; }
+    bool is_class_library(const Assembly* assembly) const { return of(assembly) == Provenance::ClassLibrary; }
 
 private:
     Provenance judge(const Assembly* assembly) const;

@@ -42,6 +42,9 @@ void Defaults::add_data_of(const TypeDesc* type) {
         add(data, Use::Named);
         // What stands in for a collection may be chosen by any of its interfaces.
         guesser_.add_wanted(data);
+        if (data->is_array()) guesser_.add_item(data->element());
+        if (!data->is_nullable() && !data->is_delegate())
+            for (const TypeDesc* argument : data->arguments()) guesser_.add_item(argument);
         if (data->is_instantiation())
             for (const TypeDesc* interface : data->interfaces()) guesser_.add_wanted(interface);
     };

@@ -10,7 +10,7 @@ namespace {
 constexpr size_t kMostShown = 12;
 
 struct Wording {
-    std::string_view problem, remedy;
+    std::string_view problem, remedy, in_library;
 };
 
 // By Doubt.
@@ -24,9 +24,11 @@ constexpr Wording kWordings[] = {
      "foresee will throw",
      "use --train, which compiles those that a run asks for"},
     {"uses Reflection.Emit, and will throw: a compiled program has no JIT",
-     "use expression trees or a source generator, or test RuntimeFeature.IsDynamicCodeSupported first"},
+     "use expression trees or a source generator, or test RuntimeFeature.IsDynamicCodeSupported first",
+     "has code that uses Reflection.Emit, which will throw if it runs"},
     {"loads an assembly, and will throw: a compiled program has no JIT",
-     "compile it in with -r FILE --root-assembly NAME, and use Assembly.Load(NAME)"},
+     "compile it in with -r FILE --root-assembly NAME, and use Assembly.Load(NAME)",
+     "has code that loads assemblies, which will throw if it runs"},
 };
 
 // The method that the user wrote, for a lambda, an iterator or an async method: "<Main>b__0" is in Main.
@@ -50,8 +52,8 @@ void Doubts::add(Doubt doubt, const MethodDesc* method, const MethodDesc* callee
     const bool is_own = provenances_.is_own(method->assembly());
     const std::pair<const void*, unsigned> key(is_own ? static_cast<const void*>(written) : method->assembly(),
                                                unsigned(doubt));
-    if (!places_.contains(key) && !suppresses_warnings(method) && !suppresses_warnings(written))
-        places_.insert({key, {doubt, written, callee}});
+    if (places_.contains(key) || (is_own && (suppresses_warnings(method) || suppresses_warnings(written)))) return;
+    places_.insert({key, {doubt, written, callee}});
 }
 
 std::vector<std::string> Doubts::warnings(bool is_trained) const {
@@ -69,12 +71,14 @@ std::vector<std::string> Doubts::warnings(bool is_trained) const {
                 continue;
             }
             const Wording& wording = kWordings[size_t(doubt)];
+            // A library that has code for such things mostly has a way round them too.
+            const std::string_view problem =
+                !is_own && !wording.in_library.empty() ? wording.in_library : wording.problem;
             const bool is_hidden = !callee || callee->owner()->name_space().starts_with("Internal.");
-            texts.push_back(llvm::formatv("{0}: {1}{2} {3}\n  {4}",
-                                          llvm::sys::path::filename(method->assembly()->path()),
-                                          is_own ? method->full_name() : short_name(method) + ", for one,",
-                                          is_hidden || !is_own ? "" : ", in calling " + short_name(callee) + ",",
-                                          wording.problem, wording.remedy));
+            texts.push_back(llvm::formatv(
+                "{0}: {1}{2} {3}\n  {4}", llvm::sys::path::filename(method->assembly()->path()),
+                is_own ? method->full_name() : short_name(method) + ", for one,",
+                is_hidden || !is_own ? "" : ", in calling " + short_name(callee) + ",", problem, wording.remedy));
         }
     if (unshown > 0) texts.push_back(llvm::formatv("and {0} more warnings about reflection", unshown));
     return texts;

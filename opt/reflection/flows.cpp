@@ -69,7 +69,7 @@ private:
             return;
         case Op::IsInstance:
         case Op::CheckCast:
-            if (provenance_ == Provenance::Own) flows_.casts.push_back(inst.type_desc());
+            if (provenance_ != Provenance::ClassLibrary) flows_.casts.push_back(inst.type_desc());
             return;
         case Op::Store:
             if (inst.field() && inst.access() == Access::Ref)
@@ -98,7 +98,7 @@ private:
         const MethodDesc* callee = function_[value].method();
         if (!callee->token() || site_of(value)) return;
         if (find_known_call(callee)) return; // an overload of no interest
-        if (provenance_ != Provenance::Annotated && provenances_.is_annotated(callee->assembly()) &&
+        if (provenance_ < Provenance::Annotated && provenances_.is_annotated(callee->assembly()) &&
             requires_unreferenced_code(callee) && !callee->owner()->is("System.Linq.Expressions", "Expression"))
             add_site({method_, callee, Action::Unforeseeable});
 
@@ -318,11 +318,11 @@ bool can_follow(const Origin& carrier, const Provenances& provenances) {
     if (carrier.kind == Kind::Field) {
         const auto* field = carrier.as<FieldDesc>();
         return field->is_static() || field->name().starts_with('<') || is_generated(field->owner()) ||
-               !provenances.is_annotated(field->assembly());
+               !provenances.is_class_library(field->assembly());
     }
     const auto* method = carrier.as<MethodDesc>();
     return method->name().starts_with('<') || is_generated(method->owner()) ||
-           !provenances.is_annotated(method->assembly());
+           !provenances.is_class_library(method->assembly());
 }
 
 } // namespace aotc::reflection

@@ -63,7 +63,8 @@ struct Flows {
     std::vector<std::unique_ptr<Site>> sites;
     std::vector<Transfer> transfers; // to the carriers that can be followed
     std::vector<const TypeDesc*> typeofs;
-    std::vector<const TypeDesc*> allocations, casts; // in the application's own code
+    std::vector<const TypeDesc*> allocations; // in the application's own code
+    std::vector<const TypeDesc*> casts;       // outside the class library
     std::vector<const MethodDesc*> method_handles;
     std::vector<const FieldDesc*> field_handles;
     std::vector<const MethodDesc*> addressed_methods; // as for a delegate
@@ -74,7 +75,7 @@ struct Flows {
 Flows find_flows(const Function& function, const Provenances& provenances);
 
 Members annotation_of(const Origin& carrier);
-// Whether values are traced through the carrier. Annotated libraries have said what flows through their methods, except
+// Whether values are traced through the carrier. The class library has said what flows through its methods, except
 // for what the C# compiler made and for constants.
 bool can_follow(const Origin& carrier, const Provenances& provenances);
 

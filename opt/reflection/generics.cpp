@@ -8,7 +8,7 @@ namespace aotc::reflection {
 namespace {
 
 // For one site and definition.
-constexpr size_t kMostBlindGuesses = 48, kMostConstrainedGuesses = 256, kMostSteps = 50'000;
+constexpr size_t kMostItemGuesses = 16, kMostBlindGuesses = 48, kMostConstrainedGuesses = 256, kMostSteps = 50'000;
 
 // Binds the generic parameters in `pattern` so that it becomes `type`.
 bool unify(const TypeDesc* pattern, const TypeDesc* type, Generic::Arguments& arguments) {
@@ -164,9 +164,9 @@ public:
     }
 
     // Takes at most `most` instantiations that agree with the arguments.
-    void complete(const Generic::Arguments& arguments, bool is_blind, size_t most) {
+    void complete(const Generic::Arguments& arguments, TypeList blind_choices, size_t most) {
         left_ = most;
-        is_blind_ = is_blind;
+        blind_choices_ = blind_choices;
         search(arguments, {});
     }
 
@@ -186,11 +186,10 @@ private:
         };
         const auto parameters = llvm::seq(arguments.size());
         auto chosen = llvm::find_if(parameters, is_constrained);
-        if (chosen == parameters.end() && !is_blind_) return;
         Generic::Arguments next = arguments;
         const size_t parameter =
             chosen != parameters.end() ? *chosen : llvm::find(arguments, nullptr) - arguments.begin();
-        for (const TypeDesc* candidate : guesser_.candidates_) {
+        for (const TypeDesc* candidate : chosen != parameters.end() ? guesser_.candidates() : blind_choices_) {
             next[parameter] = candidate;
             search(next, followed);
         }
@@ -217,11 +216,11 @@ private:
     const Generic& generic_;
     llvm::function_ref<void(const Origin&)> take_;
     llvm::SmallVector<llvm::SmallVector<const TypeDesc*, 2>, 2> constraints_;
-    bool is_blind_ = false;
+    TypeList blind_choices_;
     size_t left_ = 0, steps_ = 0;
 };
 
-void Guesser::guess(const Generic& generic, const Generic::Arguments& known, bool tries_everything,
+void Guesser::guess(const Generic& generic, const Generic::Arguments& known, Blindly blindly,
                     llvm::function_ref<void(const Origin&)> take) const {
     if_loadable([&] {
         Search search(*this, generic, take);
@@ -230,10 +229,11 @@ void Guesser::guess(const Generic& generic, const Generic::Arguments& known, boo
             if (wanted == wanted_.end()) continue;
             for (const TypeDesc* type : wanted->second)
                 if (Generic::Arguments arguments = known; unify(pattern, type, arguments))
-                    search.complete(arguments, false, kMostConstrainedGuesses);
+                    search.complete(arguments, {}, kMostConstrainedGuesses);
         }
-        search.complete(known, false, kMostConstrainedGuesses);
-        if (tries_everything) search.complete(known, true, kMostBlindGuesses);
+        search.complete(known, {}, kMostConstrainedGuesses);
+        if (blindly == Blindly::Items) search.complete(known, items_.getArrayRef(), kMostItemGuesses);
+        if (blindly == Blindly::Candidates) search.complete(known, candidates(), kMostBlindGuesses);
     });
 }
 

@@ -4,7 +4,8 @@
 // - The instantiation is probably meant to be used as one of its bases or interfaces, and reflection learns which from
 //   a signature, a cast or a `typeof`. So each such type that matches a supertype of the definition gives arguments.
 // - A parameter with a constraint takes each of the program's types that satisfies it, which may settle others.
-// - In the application's own code, any other parameter takes each of the program's types, up to a limit.
+// - Up to a limit, any other parameter takes each of the program's types, in the application's own code; and in a
+//   package, each type that the application's data has collections of.
 #pragma once
 
 #include "opt/reflection/flows.h"
@@ -44,23 +45,27 @@ private:
     Origin origin_;
 };
 
+// What a parameter takes when nothing else says.
+enum class Blindly : uint8_t { Nothing, Items, Candidates };
+
 class Guesser {
 public:
     void add_wanted(const TypeDesc* type); // one that reflection may be asked to provide an object of
     void add_candidate(const TypeDesc* type);
+    void add_item(const TypeDesc* type) { items_.insert(type); }
 
     [[nodiscard]] TypeList candidates() const { return candidates_.getArrayRef(); }
     // The arrays that could be one of the wanted types.
     [[nodiscard]] TypeList wanted_arrays() const { return arrays_.getArrayRef(); }
 
-    void guess(const Generic& generic, const Generic::Arguments& known, bool tries_everything,
+    void guess(const Generic& generic, const Generic::Arguments& known, Blindly blindly,
                llvm::function_ref<void(const Origin&)> take) const;
 
 private:
     class Search;
 
     llvm::DenseMap<const TypeDesc*, llvm::SetVector<const TypeDesc*>> wanted_; // by definition
-    llvm::SetVector<const TypeDesc*> candidates_, arrays_;
+    llvm::SetVector<const TypeDesc*> candidates_, items_, arrays_;
 };
 
 } // namespace aotc::reflection

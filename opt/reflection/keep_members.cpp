@@ -56,16 +56,17 @@ template <class Desc> bool is_runtime_detail(const Desc* member) {
 
 const std::vector<Association>& Keeper::associations(const TypeDesc* type) {
     const auto [entry, is_new] = associations_.try_emplace(type->definition());
-    if (is_new) entry->second = associations_of(type->definition());
+    if (!is_new) return entry->second;
+    entry->second = associations_of(type->definition());
+    for (const Association& association : entry->second)
+        for (const Accessor& accessor : association.accessors) association_by_accessor_[accessor.method] = &association;
     return entry->second;
 }
 
+// No flag tells an accessor: F# does not mark them all as special.
 const Association* Keeper::association_of(const MethodDesc* accessor) {
-    if (!(accessor->flags() & metadata::method_flags::kSpecialName) || accessor->is_constructor()) return nullptr;
-    for (const Association& association : associations(accessor->owner()))
-        for (const Accessor& candidate : association.accessors)
-            if (candidate.method == accessor) return &association;
-    return nullptr;
+    associations(accessor->owner());
+    return association_by_accessor_.lookup(accessor);
 }
 
 void Keeper::members(const TypeDesc* type, Members kinds, std::string_view name) {

@@ -94,7 +94,6 @@ void Keeper::type_by_name(const TypeDesc* type, std::string_view name) {
 void Keeper::signature_type(const TypeDesc* type) {
     if (type->is_byref()) type = type->element();
     if (!is_closed(type) || !name(type)) return;
-    signature_types_.insert(type);
     if (type->is_value_type() || type->is_array() || type->is_delegate())
         need(Need::Kind::Address, runtime_.symbols.get(SymbolKind::Constructible, type));
 }

@@ -56,9 +56,7 @@ public:
     [[nodiscard]] bool has_noted(const TypeDesc* definition) const { return noted_types_.contains(definition); }
     // Grows with every request that has an effect.
     [[nodiscard]] size_t progress() const;
-    // The closed types that the signatures of kept members mention.
-    [[nodiscard]] TypeList signature_types() const { return signature_types_.getArrayRef(); }
-    // Those that the kept attributes of unannotated code name.
+    // The types that the kept attributes of unannotated code name.
     [[nodiscard]] TypeList attribute_arguments() const { return attribute_arguments_.getArrayRef(); }
     [[nodiscard]] std::vector<const TypeDesc*> definitions_with_members() const;
 
@@ -111,11 +109,12 @@ private:
     llvm::DenseSet<const MethodDesc*> methods_, described_;
     llvm::DenseSet<const FieldDesc*> fields_;
     llvm::DenseSet<std::tuple<const TypeDesc*, uint64_t, llvm::StringRef>> selections_;
-    llvm::SetVector<const TypeDesc*> signature_types_, attribute_arguments_;
+    llvm::SetVector<const TypeDesc*> attribute_arguments_;
 
     llvm::MapVector<const TypeDesc*, Definition> definitions_;
     llvm::DenseMap<const MethodDesc*, std::vector<const MethodDesc*>> compiled_instantiations_;
     std::map<const TypeDesc*, std::vector<Association>> associations_; // never iterated
+    llvm::DenseMap<const MethodDesc*, const Association*> association_by_accessor_;
 
     std::vector<Waiting<const MethodDesc*>> waiting_for_code_;
     std::vector<Waiting<Parent>> waiting_for_attributes_;

@@ -50,9 +50,12 @@ void Sites::apply(const Site& site) {
     }
 }
 
-// Says whether the doubt counts: an annotated library has vouched for its own.
-bool Sites::doubt(const Site& site, Doubt doubt) {
-    if (c_.provenances.is_annotated(site.caller->assembly())) return false;
+// Says whether the doubt counts: an annotated library has vouched for its own. But no annotation can stand behind a
+// look-up on the type of just any object, and only the class library is trusted to do that with care.
+bool Sites::doubt(const Site& site, Doubt doubt, bool takes_any_object) {
+    if (c_.provenances.of(site.caller->assembly()) >=
+        (takes_any_object ? Provenance::ClassLibrary : Provenance::Annotated))
+        return false;
     c_.doubts.add(doubt, site.caller, site.callee);
     is_any_open_ |= doubt < Doubt::Emit;
     return true;
@@ -79,12 +82,12 @@ void Sites::look_up(const Site& site) {
         });
     for (const std::string& name : names) {
         for (const TypeDesc* type : types) c_.keeper.members(type, site.kinds, name);
-        bool is_open = owners.is_open;
-        for (const TypeDesc* bound : owners.bounds()) is_open |= !look_up_in_subtypes(site, bound, name);
-        if (!is_open) continue;
+        bool takes_any_object = false;
+        for (const TypeDesc* bound : owners.bounds()) takes_any_object |= !look_up_in_subtypes(site, bound, name);
+        if (!owners.is_open && !takes_any_object) continue;
         if (name == "Invoke")
             seeks_invoke_ = true;
-        else if (doubt(site, Doubt::Members))
+        else if (doubt(site, Doubt::Members, takes_any_object))
             c_.defaults.want(site.caller, site.kinds, name);
     }
 }
@@ -156,7 +159,7 @@ void Sites::make_generic(const Site& site) {
         if (!c_.provenances.is_annotated(site.caller->assembly())) llvm::append_range(definitions, own_definitions_);
         for (const TypeDesc* definition : definitions)
             guess(*Generic::of({Kind::Type, definition}), Generic::Arguments(definition->generic_parameter_count()),
-                  false);
+                  Blindly::Nothing);
     }
     for (const Origin& origin : subject.known) {
         const std::optional<Generic> generic = Generic::of(origin);
@@ -167,18 +170,22 @@ void Sites::make_generic(const Site& site) {
         Generic::Arguments known;
         for (const Values& argument : arguments)
             known.push_back(!argument.is_open && argument.known.size() == 1 ? argument.types().front() : nullptr);
-        guess(*generic, known, c_.provenances.is_own(site.caller->assembly()));
+        const Assembly* assembly = site.caller->assembly();
+        guess(*generic, known,
+              c_.provenances.is_own(assembly)             ? Blindly::Candidates
+              : c_.provenances.is_class_library(assembly) ? Blindly::Nothing
+                                                          : Blindly::Items);
     }
     if (!is_open || is_in_pack) return;
     is_any_open_ = true;
     doubt(site, Doubt::Instantiation);
 }
 
-void Sites::guess(const Generic& generic, const Generic::Arguments& known, bool tries_everything) {
+void Sites::guess(const Generic& generic, const Generic::Arguments& known, Blindly blindly) {
     const Origin& origin = generic.origin();
-    if (llvm::all_of(known, std::logical_not()) && !guessed_.insert({origin.subject, tries_everything}).second) return;
+    if (llvm::all_of(known, std::logical_not()) && !guessed_.insert({origin.subject, unsigned(blindly)}).second) return;
     if (origin.kind == Kind::Type) c_.learned.keep_instantiations_of(origin.as<TypeDesc>());
-    c_.guesser.guess(generic, known, tries_everything, [&](const Origin& made) { keep(made); });
+    c_.guesser.guess(generic, known, blindly, [&](const Origin& made) { keep(made); });
 }
 
 void Sites::make_array(const Site& site) {

@@ -54,10 +54,10 @@ private:
     void find_types(const Site& site);
     void scan(const Site& site);
     void make_generic(const Site& site);
-    void guess(const Generic& generic, const Generic::Arguments& known, bool tries_everything);
+    void guess(const Generic& generic, const Generic::Arguments& known, Blindly blindly);
     void make_array(const Site& site);
     void keep(const Origin& constant);
-    bool doubt(const Site& site, Doubt doubt);
+    bool doubt(const Site& site, Doubt doubt, bool takes_any_object = false);
 
     Context c_;
     std::vector<std::unique_ptr<Site>> sites_;

@@ -81,7 +81,7 @@ static unsafe class Program
         catch (Exception error)
         {
             string text = error.ToString();
-            Console.WriteLine(text.Split('\n')[0]);
+            Console.WriteLine(text.Split(Environment.NewLine)[0]);
             foreach (string part in new[] { "at Program.Fail[TItem](TItem", "Int32&", "List`1[]", "at Program.Main()", "Unseen" })
                 Console.WriteLine($"{part}: {text.Contains(part)}");
         }

@@ -52,6 +52,8 @@ public:
 
     Flows run() {
         for (uint32_t index = 1; index < function_.value_limit(); ++index) visit(Value(index));
+        for (const std::unique_ptr<Site>& site : flows_.sites)
+            if (site->action == Action::MakeGeneric) site->named_nearby = flows_.typeofs;
         return std::move(flows_);
     }
 

@@ -51,6 +51,7 @@ struct Site {
     Origins subject;
     std::optional<Origins> name;
     std::optional<std::vector<Origins>> type_arguments; // of MakeGeneric, if their array is made on the spot
+    std::vector<const TypeDesc*> named_nearby;          // of MakeGeneric: the types that the caller has a `typeof` of
     uint32_t rank = 0;                                  // of MakeArray; 0 for a vector
 };
 

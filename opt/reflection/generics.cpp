@@ -8,7 +8,7 @@ namespace aotc::reflection {
 namespace {
 
 // For one site and definition.
-constexpr size_t kMostItemGuesses = 16, kMostBlindGuesses = 48, kMostConstrainedGuesses = 256, kMostSteps = 50'000;
+constexpr size_t kMostConstrainedGuesses = 256, kMostSteps = 50'000;
 
 // Binds the generic parameters in `pattern` so that it becomes `type`.
 bool unify(const TypeDesc* pattern, const TypeDesc* type, Generic::Arguments& arguments) {
@@ -157,7 +157,7 @@ void Guesser::add_candidate(const TypeDesc* type) {
 
 class Guesser::Search {
 public:
-    Search(const Guesser& guesser, const Generic& generic, llvm::function_ref<void(const Origin&)> take)
+    Search(const Guesser& guesser, const Generic& generic, Take take)
         : guesser_(guesser), generic_(generic), take_(take) {
         for (unsigned parameter = 0; parameter < generic.parameter_count(); ++parameter)
             constraints_.push_back(generic.likely_supertypes(parameter));
@@ -190,6 +190,7 @@ private:
         const size_t parameter =
             chosen != parameters.end() ? *chosen : llvm::find(arguments, nullptr) - arguments.begin();
         for (const TypeDesc* candidate : chosen != parameters.end() ? guesser_.candidates() : blind_choices_) {
+            if (!can_be_argument(candidate)) continue;
             next[parameter] = candidate;
             search(next, followed);
         }
@@ -214,14 +215,13 @@ private:
 
     const Guesser& guesser_;
     const Generic& generic_;
-    llvm::function_ref<void(const Origin&)> take_;
+    Take take_;
     llvm::SmallVector<llvm::SmallVector<const TypeDesc*, 2>, 2> constraints_;
     TypeList blind_choices_;
     size_t left_ = 0, steps_ = 0;
 };
 
-void Guesser::guess(const Generic& generic, const Generic::Arguments& known, Blindly blindly,
-                    llvm::function_ref<void(const Origin&)> take) const {
+void Guesser::guess(const Generic& generic, const Generic::Arguments& known, Take take) const {
     if_loadable([&] {
         Search search(*this, generic, take);
         for (const TypeDesc* pattern : generic.supertypes()) {
@@ -232,9 +232,12 @@ void Guesser::guess(const Generic& generic, const Generic::Arguments& known, Bli
                     search.complete(arguments, {}, kMostConstrainedGuesses);
         }
         search.complete(known, {}, kMostConstrainedGuesses);
-        if (blindly == Blindly::Items) search.complete(known, items_.getArrayRef(), kMostItemGuesses);
-        if (blindly == Blindly::Candidates) search.complete(known, candidates(), kMostBlindGuesses);
     });
+}
+
+void Guesser::try_each(const Generic& generic, const Generic::Arguments& known, TypeList choices, size_t most,
+                       Take take) const {
+    if_loadable([&] { Search(*this, generic, take).complete(known, choices, most); });
 }
 
 } // namespace aotc::reflection

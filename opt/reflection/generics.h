@@ -4,8 +4,7 @@
 // - The instantiation is probably meant to be used as one of its bases or interfaces, and reflection learns which from
 //   a signature, a cast or a `typeof`. So each such type that matches a supertype of the definition gives arguments.
 // - A parameter with a constraint takes each of the program's types that satisfies it, which may settle others.
-// - Up to a limit, any other parameter takes each of the program's types, in the application's own code; and in a
-//   package, each type that the application's data has collections of.
+// - Any other parameter takes each type of a short list, which depends on who asks (see Sites::guess_arguments).
 #pragma once
 
 #include "opt/reflection/flows.h"
@@ -45,21 +44,24 @@ private:
     Origin origin_;
 };
 
-// What a parameter takes when nothing else says.
-enum class Blindly : uint8_t { Nothing, Items, Candidates };
-
 class Guesser {
 public:
+    using Take = llvm::function_ref<void(const Origin&)>;
+
     void add_wanted(const TypeDesc* type); // one that reflection may be asked to provide an object of
     void add_candidate(const TypeDesc* type);
     void add_item(const TypeDesc* type) { items_.insert(type); }
 
     [[nodiscard]] TypeList candidates() const { return candidates_.getArrayRef(); }
+    [[nodiscard]] TypeList items() const { return items_.getArrayRef(); }
     // The arrays that could be one of the wanted types.
     [[nodiscard]] TypeList wanted_arrays() const { return arrays_.getArrayRef(); }
 
-    void guess(const Generic& generic, const Generic::Arguments& known, Blindly blindly,
-               llvm::function_ref<void(const Origin&)> take) const;
+    // By the wanted types and the constraints.
+    void guess(const Generic& generic, const Generic::Arguments& known, Take take) const;
+    // With each of `choices` for the parameters that those leave open, until it has made `most`.
+    void try_each(const Generic& generic, const Generic::Arguments& known, TypeList choices, size_t most,
+                  Take take) const;
 
 private:
     class Search;

@@ -44,6 +44,12 @@ std::vector<const TypeDesc*> Keeper::definitions_with_members() const {
     return found;
 }
 
+std::vector<const TypeDesc*> Keeper::instantiations_of(const TypeDesc* definition) const {
+    const auto* const found = definitions_.find(definition);
+    if (found == definitions_.end()) return {};
+    return found->second.instantiations.getArrayRef();
+}
+
 void Keeper::need(Need::Kind kind, const void* subject) {
     if (needs_.insert({unsigned(kind), subject}).second) roots_.push_back({reason, {kind, false, subject}});
 }

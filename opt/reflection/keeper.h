@@ -59,6 +59,7 @@ public:
     // The types that the kept attributes of unannotated code name.
     [[nodiscard]] TypeList attribute_arguments() const { return attribute_arguments_.getArrayRef(); }
     [[nodiscard]] std::vector<const TypeDesc*> definitions_with_members() const;
+    [[nodiscard]] std::vector<const TypeDesc*> instantiations_of(const TypeDesc* definition) const;
 
     std::vector<Root> take_roots() { return std::exchange(roots_, {}); }
     [[nodiscard]] const Reflected& reflected() const { return reflected_; }

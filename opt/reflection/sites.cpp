@@ -12,7 +12,8 @@ using Kind = Origin::Kind;
 // What a serializer, a binder or a container reads.
 constexpr Members kDataMembers = kConstructors | kProperties | kFields;
 
-constexpr size_t kMostGuessedArrays = 48;
+// For one site and definition, where nothing says what the arguments are.
+constexpr size_t kMostBlindGuesses = 48, kMostBlindGuessesInPackage = 16;
 
 } // namespace
 
@@ -150,42 +151,64 @@ void Sites::keep_all_types(const Assembly* assembly) {
 
 void Sites::make_generic(const Site& site) {
     for (const Origin& made : c_.values.result_of(site).known) keep(made);
+    // CoreLib's own uses only pass on what their callers ask for.
+    if (site.caller->assembly() == site.caller->system().core_library()) return;
+
     const Values subject = c_.values.evaluate(site.subject);
     bool is_open = subject.is_open || !subject.bounds().empty();
-    // The pack's own uses only pass on what their callers ask for.
-    const bool is_in_pack = site.caller->assembly() == site.caller->system().core_library();
-    if (is_open && !is_in_pack && site.callee->name() == "MakeGenericType") {
-        std::vector<const TypeDesc*> definitions = c_.keeper.definitions_with_members();
-        if (!c_.provenances.is_annotated(site.caller->assembly())) llvm::append_range(definitions, own_definitions_);
-        for (const TypeDesc* definition : definitions)
-            guess(*Generic::of({Kind::Type, definition}), Generic::Arguments(definition->generic_parameter_count()),
-                  Blindly::Nothing);
-    }
-    for (const Origin& origin : subject.known) {
-        const std::optional<Generic> generic = Generic::of(origin);
-        if (!generic) continue;
-        const std::vector<Values> arguments = c_.values.type_arguments(site, generic->parameter_count());
-        if (llvm::none_of(arguments, std::mem_fn(&Values::is_open))) continue;
+    if (is_open && site.callee->name() == "MakeGenericType") guess_any_definition(site);
+    for (const Origin& origin : subject.known)
+        if (const std::optional<Generic> generic = Generic::of(origin)) is_open |= guess_arguments(site, *generic);
+    // Such a method stands for those of the instantiations of its class.
+    for (const MethodDesc* method : subject.methods()) {
+        if (!method->is_generic_definition() || !method->owner()->is_generic_definition()) continue;
+        for (const TypeDesc* owner : c_.keeper.instantiations_of(method->owner())) {
+            const Generic generic = *Generic::of({Kind::Method, owner->member(method)});
+            c_.guesser.try_each(generic, Generic::Arguments(generic.parameter_count()), site.named_nearby,
+                                kMostBlindGuessesInPackage, [&](const Origin& made) { keep(made); });
+        }
         is_open = true;
-        Generic::Arguments known;
-        for (const Values& argument : arguments)
-            known.push_back(!argument.is_open && argument.known.size() == 1 ? argument.types().front() : nullptr);
-        const Assembly* assembly = site.caller->assembly();
-        guess(*generic, known,
-              c_.provenances.is_own(assembly)             ? Blindly::Candidates
-              : c_.provenances.is_class_library(assembly) ? Blindly::Nothing
-                                                          : Blindly::Items);
     }
-    if (!is_open || is_in_pack) return;
+    if (!is_open) return;
     is_any_open_ = true;
     doubt(site, Doubt::Instantiation);
 }
 
-void Sites::guess(const Generic& generic, const Generic::Arguments& known, Blindly blindly) {
+// A container is handed definitions whose constructors it then needs, or else that the application names.
+void Sites::guess_any_definition(const Site& site) {
+    std::vector<const TypeDesc*> definitions = c_.keeper.definitions_with_members();
+    if (!c_.provenances.is_annotated(site.caller->assembly())) llvm::append_range(definitions, own_definitions_);
+    for (const TypeDesc* definition : definitions)
+        guess(*Generic::of({Kind::Type, definition}), Generic::Arguments(definition->generic_parameter_count()));
+}
+
+// Says whether any is open. The application probably means types that it names close by, or else any of its own; a
+// package, what the application's data has collections of.
+bool Sites::guess_arguments(const Site& site, const Generic& generic) {
+    const std::vector<Values> arguments = c_.values.type_arguments(site, generic.parameter_count());
+    if (llvm::none_of(arguments, std::mem_fn(&Values::is_open))) return false;
+    Generic::Arguments known;
+    for (const Values& argument : arguments)
+        known.push_back(!argument.is_open && argument.known.size() == 1 ? argument.types().front() : nullptr);
+    guess(generic, known);
+
+    const auto try_each = [&](TypeList choices, size_t most) {
+        c_.guesser.try_each(generic, known, choices, most, [&](const Origin& made) { keep(made); });
+    };
+    if (c_.provenances.is_own(site.caller->assembly())) {
+        try_each(site.named_nearby, kMostBlindGuesses);
+        try_each(c_.guesser.candidates(), kMostBlindGuesses);
+    } else if (!c_.provenances.is_class_library(site.caller->assembly())) {
+        try_each(c_.guesser.items(), kMostBlindGuessesInPackage);
+    }
+    return true;
+}
+
+void Sites::guess(const Generic& generic, const Generic::Arguments& known) {
     const Origin& origin = generic.origin();
-    if (llvm::all_of(known, std::logical_not()) && !guessed_.insert({origin.subject, unsigned(blindly)}).second) return;
+    if (llvm::all_of(known, std::logical_not()) && !guessed_.insert(origin.subject).second) return;
     if (origin.kind == Kind::Type) c_.learned.keep_instantiations_of(origin.as<TypeDesc>());
-    c_.guesser.guess(generic, known, blindly, [&](const Origin& made) { keep(made); });
+    c_.guesser.guess(generic, known, [&](const Origin& made) { keep(made); });
 }
 
 void Sites::make_array(const Site& site) {
@@ -196,7 +219,7 @@ void Sites::make_array(const Site& site) {
     if (!c_.provenances.is_own(site.caller->assembly())) return;
     doubt(site, Doubt::Instantiation);
     TypeSystem& types = site.caller->system();
-    for (const TypeDesc* element : c_.guesser.candidates().take_front(kMostGuessedArrays))
+    for (const TypeDesc* element : c_.guesser.candidates().take_front(kMostBlindGuesses))
         c_.keeper.type(site.rank == 0 ? element->vector_type() : types.md_array_of(element, site.rank));
 }
 

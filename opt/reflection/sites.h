@@ -54,7 +54,9 @@ private:
     void find_types(const Site& site);
     void scan(const Site& site);
     void make_generic(const Site& site);
-    void guess(const Generic& generic, const Generic::Arguments& known, Blindly blindly);
+    void guess_any_definition(const Site& site);
+    bool guess_arguments(const Site& site, const Generic& generic);
+    void guess(const Generic& generic, const Generic::Arguments& known);
     void make_array(const Site& site);
     void keep(const Origin& constant);
     bool doubt(const Site& site, Doubt doubt, bool takes_any_object = false);
@@ -64,7 +66,7 @@ private:
     std::vector<SubtypeRule> subtype_rules_;
     llvm::SetVector<const TypeDesc*> own_definitions_; // that the application names with `typeof`
     llvm::DenseSet<const Assembly*> scanned_;
-    llvm::DenseSet<std::pair<const void*, unsigned>> guessed_; // without known arguments, in this round
+    llvm::DenseSet<const void*> guessed_; // without known arguments, in this round
     const MethodDesc* seeker_of_types_ = nullptr;
     bool is_any_open_ = false, seeks_invoke_ = false;
 };

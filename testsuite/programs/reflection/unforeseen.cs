@@ -45,6 +45,8 @@ class Dispatcher<TRequest, TResult> : Dispatcher<TResult> where TRequest : IRequ
     public override TResult Send(object request) => ((TRequest)request).Answer;
 }
 
+class Table<TKey, TValue> { public string With<T>() => $"{typeof(TKey).Name} {typeof(TValue).Name} {typeof(T).Name}"; }
+
 static class Program
 {
     static readonly Dictionary<Type, Type> implementations = new()
@@ -80,6 +82,14 @@ static class Program
 
     public static string Default<T>() => $"{typeof(T).Name} {default(T)}";
 
+    static Type Hide(Type type) => new[] { type }.Last();
+
+    static object? Pair()
+    {
+        Type table = typeof(Table<,>).MakeGenericType(Hide(typeof(Uri)), Hide(typeof(TimeZoneInfo)));
+        return table.GetMethod("With")!.MakeGenericMethod(Hide(typeof(Uri))).Invoke(Activator.CreateInstance(table), null);
+    }
+
     static void Main()
     {
         Console.WriteLine(Write(Make(typeof(Order))));
@@ -88,6 +98,7 @@ static class Program
         foreach (Type type in Assembly.GetExecutingAssembly().GetTypes().Where(t => t.IsClass && t.IsAssignableTo(typeof(ICommand))).OrderBy(t => t.Name))
             Console.WriteLine(((ICommand)Activator.CreateInstance(type)!).Run());
         Console.WriteLine($"{Send(new Count(3))} {Send(new Quote((1.5m, "net")))}");
+        Console.WriteLine(Pair());
         foreach (object item in new object[] { State.Shipped, new Invoice() })
             Console.WriteLine(typeof(Program).GetMethod("Default")!.MakeGenericMethod(item.GetType()).Invoke(null, null));
     }

@@ -94,6 +94,12 @@ start_wine() {
     if wineserver --persistent=120 &>/dev/null; then wineboot &>/dev/null; fi
 }
 
+# wine_suspension: compiles here, and prints the name of, the object that lets the runtime stop threads under Wine.
+wine_suspension() {
+    clang-19 --target=x86_64-pc-windows-msvc -c "$root/testsuite/wine/suspension.c" -o suspension.obj
+    echo suspension.obj
+}
+
 # runner_of TARGET: prints the command that starts the target's programs.
 runner_of() {
     case $1 in

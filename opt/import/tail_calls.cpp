@@ -69,6 +69,7 @@ std::optional<Operand> make_tail_call(Emitter& e, Frame& frame, Inst inst, const
         (inst.op == Op::Call && ends_chain(inst.method())))
         return std::nullopt;
     if (fits_in_registers(shape, e.runtime.target)) return jump(e, frame, inst, shape, arguments, code);
+    if (e.function.method->is_synthetic()) return std::nullopt; // thunks serve all callers, and a relay is slow
     return relay(e, frame, shape, Operands(arguments), code == Value::None ? code_of(e, inst, arguments) : code);
 }
 

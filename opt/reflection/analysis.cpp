@@ -169,6 +169,7 @@ private:
             descriptors_.apply_conditional();
             if (abilities_ & kMakeArrays) keep_arrays();
             if ((abilities_ & kInvokeDelegates) || sites_.seeks_invoke()) keep_delegates();
+            if (abilities_ & kFindOperators) keep_operators(found);
             if (abilities_ & kNameCode) keep_addressed(found);
             if (abilities_ & kReadAttributes) keeper_.supply_attributes();
             if (abilities_ & kInvoke) keeper_.supply_code();
@@ -220,6 +221,20 @@ private:
             if (const MethodDesc* invoke = type->find_method("Invoke")) keeper_.method(invoke);
     }
 
+    // The class library's generic types are left out: they are many, and their operators are those of spans and
+    // vectors.
+    void keep_operators(const Findings& found) {
+        const auto is_operator = [](const MethodDesc* method) { return method->name().starts_with("op_"); };
+        for (const TypeDesc* type : operands_.advance(found.named)) {
+            if (!type->token() || !is_closed(type) || type->depth() > kDeepestGuess ||
+                (type->is_instantiation() && provenances_.of(type->assembly()) == Provenance::ClassLibrary))
+                continue;
+            for (const TypeDesc* owner = type; owner; owner = owner->base())
+                if (llvm::any_of(owner->definition()->methods(), is_operator))
+                    keeper_.declared_members(owner, kPublicMethods, "op_*");
+        }
+    }
+
     // Whatever a delegate may lead to.
     void keep_addressed(const Findings& found) {
         for (const auto [user, target] : std::exchange(addressed_, {})) {
@@ -255,7 +270,7 @@ private:
     unsigned abilities_ = 0;
     bool has_run_ = false;
     Cursor tested_, methods_, slots_, named_, constructed_;
-    Cursor fields_, attribute_arguments_, invocations_, arrays_;
+    Cursor fields_, attribute_arguments_, invocations_, arrays_, operands_;
     llvm::SetVector<const Assembly*> assemblies_;
     llvm::DenseSet<const TypeDesc*> owners_;
     llvm::DenseSet<const void*> definitions_; // of methods and types, once their dependencies are kept

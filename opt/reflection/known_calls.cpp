@@ -120,6 +120,8 @@ constexpr Row<unsigned> kAbilities[] = {
     {kExecution, "ExecutionEnvironmentImplementation", "TryGetMethodInvokerNoConstraintCheck", kInvoke},
     {kExecution, "ExecutionEnvironmentImplementation", "TryGetMethodForOriginalLdFtnResult", kInvoke | kNameCode},
     {"Internal.Reflection.Augments", "ReflectionAugments", "GetDelegateDynamicInvokeInfo", kInvokeDelegates},
+    {kExpressions, "Expression", "GetUserDefinedUnaryOperator GetUserDefinedBinaryOperator", kFindOperators},
+    {"System.Dynamic.Utils", "TypeUtils", "GetUserDefinedCoercionMethod GetBooleanOperator", kFindOperators},
     {"System.Reflection.Emit", "ReflectionEmitThrower", "ThrowPlatformNotSupportedException", 0},
     {"System.Runtime.Loader", "AssemblyLoadContext", "InternalLoadFromPath InternalLoad", 0},
 };

@@ -50,6 +50,7 @@ enum Ability : uint8_t {
     kNameCode = 8, // find the method at an address: Delegate.Method, or an interface map
     kInvokeDelegates = 16,
     kMakeArrays = 32,
+    kFindOperators = 64, // as expression trees do, by the types of their operands
 };
 
 unsigned abilities_shown_by(const MethodDesc* reached);

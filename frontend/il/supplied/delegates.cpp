@@ -55,7 +55,8 @@ void emit_static_thunk(Emitter& il, StaticThunk kind) {
         target.parameters.insert(target.parameters.begin(), il.type(WellKnown::Object));
         load_field(il.argument(0), "_helperObject");
     }
-    load_field(il.arguments_from(1).argument(0), "_extraFunctionPointerOrData").op(Opcode::Calli, target).ret();
+    load_field(il.arguments_from(1).argument(0), "_extraFunctionPointerOrData");
+    il.op(Opcode::Tail).op(Opcode::Calli, target).ret();
 }
 
 // `_helperObject` is an array of wrapped delegates, of which the first `_extraFunctionPointerOrData` are in use. There

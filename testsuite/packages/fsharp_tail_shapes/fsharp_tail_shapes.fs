@@ -7,7 +7,7 @@ open System.Threading
 [<Struct>]
 type Big = { Name: string; A: int64; B: float; C: int64; Items: int list; D: byte }
 
-let depth = 300_000
+let depth = 600_000
 let collect n = if n % 50_000 = 0 then GC.Collect(2, GCCollectionMode.Forced, true, true)
 
 // A struct that travels by address, as argument and as result.

@@ -198,7 +198,7 @@ bool Sites::guess_arguments(const Site& site, const Generic& generic) {
     if (c_.provenances.is_own(site.caller->assembly())) {
         try_each(site.named_nearby, kMostBlindGuesses);
         try_each(c_.guesser.candidates(), kMostBlindGuesses);
-    } else if (!c_.provenances.is_class_library(site.caller->assembly())) {
+    } else if (!c_.provenances.is_class_library(site.caller->assembly()) && generic.parameter_count() == 1) {
         try_each(c_.guesser.items(), kMostBlindGuessesInPackage);
     }
     return true;

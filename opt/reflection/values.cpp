@@ -118,7 +118,7 @@ Values ValueGraph::result_of(const Site& site) {
 
 Values ValueGraph::compute(const Site& site) {
     TypeSystem& types = site.caller->system();
-    const Values subject = evaluate(site.subject);
+    Values subject = evaluate(site.subject);
     switch (site.action) {
     case Action::LookUp: return look_up(site);
     case Action::TypeByName: return types_by_name(site);

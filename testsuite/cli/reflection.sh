@@ -61,9 +61,9 @@ test_what_may_be_missing_is_warned_of_and_training_learns_it() {
         "Program::Emit(), in calling DynamicMethod::.ctor, uses Reflection.Emit" \
         "Program::Load(), in calling Assembly::LoadFile, loads an assembly"
     [[ $said != *Vouched* ]] || die "a suppressed warning was given:" "$said"
-    exits 0 ./out members instantiate emit load
+    exits 0 ./out members instantiate box emit load
     says "Describe[System.Version]()' was not compiled into this program. Build it with \`aotc build --train" \
-        "Reflection.Emit cannot work" "cannot load assemblies. Compile this one in"
+        "'System.DateOnly' was not compiled" "Reflection.Emit cannot work" "cannot load assemblies. Compile this one in"
     [[ $said != *Major=* ]] || die "the program needs no training:" "$said"
 
     exits 0 "$aotc" build dynamic/dynamic.dll -o out -O0 --train "members instantiate" --save-profile saved.aprof

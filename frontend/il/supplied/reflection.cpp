@@ -67,15 +67,20 @@ void initialize_open_instance(Emitter& il) {
     il.ret();
 }
 
+// static object RuntimeAugments.RawNewObject(RuntimeTypeHandle type). The pack's own does not ask whether the type has
+// a vtable, so Activator could box a struct that the program only names.
+void raw_new_object(Emitter& il) {
+    il.argument_address(0).call(il.type(WellKnown::RuntimeTypeHandle)->get_method("ToMethodTable")).op(Opcode::Dup);
+    il.call(il.method()->owner()->get_method("EnsureMethodTableSafeToAllocate"));
+    il.call(core_type(il.types(), "System.Runtime.RuntimeImports")->get_method("RhNewObject")).ret();
+}
+
 // static Delegate Delegate.CreateObjectArrayDelegate(Type type, Func<object[], object> handler)
 void create_object_array_delegate(Emitter& il) {
-    const TypeDesc* handle_type = il.type(WellKnown::RuntimeTypeHandle);
-    const Variable handle = il.local(handle_type), delegate = il.local(il.type(WellKnown::Delegate));
-    il.argument(0).op(Opcode::Callvirt, il.type(WellKnown::Type)->get_method("get_TypeHandle")).store(handle);
-    il.address(handle).call(handle_type->get_method("ToMethodTable")).op(Opcode::Dup);
-    il.call(core_type(il.types(), "Internal.Runtime.Augments.RuntimeAugments")
-                ->get_method("EnsureMethodTableSafeToAllocate"));
-    il.call(core_type(il.types(), "System.Runtime.RuntimeImports")->get_method("RhNewObject")).store(delegate);
+    const Variable delegate = il.local(il.type(WellKnown::Delegate));
+    il.argument(0).op(Opcode::Callvirt, il.type(WellKnown::Type)->get_method("get_TypeHandle"));
+    il.call(core_type(il.types(), "Internal.Runtime.Augments.RuntimeAugments")->get_method("RawNewObject"))
+        .store(delegate);
     il.load(delegate).argument(1).op(Opcode::Stfld, delegate_field(il, "_helperObject"));
     point_at_thunk(il, delegate, kObjectArrayName);
     il.load(delegate).ret();
@@ -118,6 +123,7 @@ struct Replacement {
 constexpr Replacement kReplacements[] = {
     {"System", "Delegate", "InitializeOpenInstanceThunkDynamic", initialize_open_instance},
     {"System", "Delegate", "CreateObjectArrayDelegate", create_object_array_delegate},
+    {"Internal.Runtime.Augments", "RuntimeAugments", "RawNewObject", raw_new_object},
     {"System.Runtime", "CachedInterfaceDispatch", "RhResolveDispatch", resolve_on_object},
     {"System.Runtime", "CachedInterfaceDispatch", "RhResolveDispatchOnType", resolve_on_type},
     {"System.Reflection.Emit", "ReflectionEmitThrower", "ThrowPlatformNotSupportedException", refuse_to_emit},

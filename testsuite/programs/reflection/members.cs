@@ -27,7 +27,7 @@ sealed class UnusedAttribute : Attribute;
 
 [Mark(0, true), Mark(0, 'x'), Mark(0, (sbyte)-3), Mark(0, (short)-300), Mark(0, 70000u), Mark(0, long.MinValue), Mark(0, 1.5f)]
 [Mark(0, -2.25), Mark(0, Tint.Red | Tint.Dark), Mark(0, null), Mark((string?)null), Mark(typeof(List<int[]>)), Mark(typeof(Dictionary<,>))]
-[Mark(0, new[] { 1, -2 }), Mark(0, new[] { "a", null }), Mark(0, new object[] { 1, "b", Tint.Green }), Mark("é", Tints = [Tint.Dark])]
+[Mark(0, new[] { 1, -2 }), Mark(0, new[] { "a", null }), Mark(0, new object[] { 1, "b", Tint.Green }), Mark("tints", Tints = [Tint.Dark])]
 [Typed<long>(5)]
 class Marked { [return: Mark("result")] public void Method<[Mark("generic")] T>([Mark("parameter")] int x = 4, string y = "y") { } }
 

@@ -40,6 +40,7 @@ public:
           provenances_(options), values_(provenances_), keeper_(runtime, provenances_), descriptors_(runtime, keeper_),
           defaults_(keeper_, guesser_, provenances_), learned_(runtime.types, keeper_), doubts_(provenances_),
           sites_({provenances_, values_, keeper_, defaults_, guesser_, learned_, doubts_}) {
+        defaults_.add(runtime.types.well_known(WellKnown::String), Defaults::Use::Made); // by its literals
         for (const std::string& path : options.descriptors) descriptors_.read_file(path);
         for (const std::string& name : options.root_assemblies) descriptors_.root_assembly(name);
     }

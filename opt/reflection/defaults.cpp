@@ -19,9 +19,7 @@ void Defaults::add(const TypeDesc* type, Use use) {
 }
 
 void Defaults::want(const MethodDesc* reason, Members kinds, std::string_view name) {
-    const auto includes = [&](const Wish& wish) {
-        return (kinds & ~wish.kinds) == 0 && (wish.name.empty() || wish.name == name);
-    };
+    const auto includes = [&](const Wish& wish) { return (kinds & ~wish.kinds) == 0 && wish.name == name; };
     if (llvm::none_of(wishes_, includes)) wishes_.push_back({reason, kinds, std::string(name)});
 }
 
@@ -74,7 +72,7 @@ void Defaults::serve(const Wish& wish, const TypeDesc* type, Use use) {
             keeper_.declared_members(level, level == type ? kinds : kinds & ~kConstructors, wish.name);
             continue;
         }
-        if (level->is("System", "MulticastDelegate") || level->is("System", "Array")) return;
+        if (wish.name.empty() && (level->is("System", "MulticastDelegate") || level->is("System", "Array"))) return;
         keeper_.declared_members(level, foreign | (level->is_object() ? kinds & kPublicMethods : 0), wish.name);
         if (use == Use::Named && level->is_instantiation() && wish.name.empty() && (kinds & kPublicMethods))
             for (const MethodDesc* method : level->methods())

@@ -4,6 +4,8 @@
 #include "frontend/types/type_name.h"
 #include "opt/reflection/descriptors.h"
 
+#include <llvm/ADT/StringMap.h>
+
 namespace aotc::reflection {
 namespace {
 
@@ -22,6 +24,7 @@ void Sites::add(std::unique_ptr<Site> site) { sites_.push_back(std::move(site));
 void Sites::apply() {
     c_.values.forget();
     guessed_.clear();
+    has_guessed_namesakes_ = false;
     for (const std::unique_ptr<Site>& site : sites_) {
         c_.keeper.reason = site->caller;
         if_loadable([&] { apply(*site); });
@@ -157,6 +160,7 @@ void Sites::make_generic(const Site& site) {
     const Values subject = c_.values.evaluate(site.subject);
     bool is_open = subject.is_open || !subject.bounds().empty();
     if (is_open && site.callee->name() == "MakeGenericType") guess_any_definition(site);
+    if (is_open && site.callee->name() == "MakeGenericMethod") guess_namesakes();
     for (const Origin& origin : subject.known)
         if (const std::optional<Generic> generic = Generic::of(origin)) is_open |= guess_arguments(site, *generic);
     // Such a method stands for those of the instantiations of its class.
@@ -180,6 +184,23 @@ void Sites::guess_any_definition(const Site& site) {
     if (!c_.provenances.is_annotated(site.caller->assembly())) llvm::append_range(definitions, own_definitions_);
     for (const TypeDesc* definition : definitions)
         guess(*Generic::of({Kind::Type, definition}), Generic::Arguments(definition->generic_parameter_count()));
+}
+
+// Code that rewrites expression trees swaps a generic method for one of the same name in another class, and gives it
+// the same arguments.
+void Sites::guess_namesakes() {
+    if (std::exchange(has_guessed_namesakes_, true)) return;
+    llvm::StringMap<llvm::SmallVector<const MethodDesc*, 4>> listed;
+    for (const MethodDesc* method : c_.keeper.reflected().methods)
+        if (method->is_generic() && is_closed(method->owner()) && c_.keeper.keeps(method))
+            listed[method->name()].push_back(method);
+    // Keeping a method does not add to this list at once.
+    for (const Reflected::Invocation& invocation : c_.keeper.reflected().invocations) {
+        const MethodDesc* model = invocation.method;
+        if (!model->is_generic() || c_.keeper.keeps(model->uninstantiated())) continue;
+        for (const MethodDesc* namesake : listed.lookup(model->name()))
+            if (const auto made = Generic::of({Kind::Method, namesake})->instantiate(model->arguments())) keep(*made);
+    }
 }
 
 // Says whether any is open. The application probably means types that it names close by, or else any of its own; a

@@ -55,6 +55,7 @@ private:
     void scan(const Site& site);
     void make_generic(const Site& site);
     void guess_any_definition(const Site& site);
+    void guess_namesakes();
     bool guess_arguments(const Site& site, const Generic& generic);
     void guess(const Generic& generic, const Generic::Arguments& known);
     void make_array(const Site& site);
@@ -67,6 +68,7 @@ private:
     llvm::SetVector<const TypeDesc*> own_definitions_; // that the application names with `typeof`
     llvm::DenseSet<const Assembly*> scanned_;
     llvm::DenseSet<const void*> guessed_; // without known arguments, in this round
+    bool has_guessed_namesakes_ = false;  // likewise
     const MethodDesc* seeker_of_types_ = nullptr;
     bool is_any_open_ = false, seeks_invoke_ = false;
 };

@@ -99,6 +99,8 @@ static class Program
             Console.WriteLine(((ICommand)Activator.CreateInstance(type)!).Run());
         Console.WriteLine($"{Send(new Count(3))} {Send(new Quote((1.5m, "net")))}");
         Console.WriteLine(Pair());
+        Line[] lines = [new("rug", 80), new("lamp", 20), new("desk", 5)];
+        Console.WriteLine(lines.AsQueryable().Where(line => line.Price > 10).OrderBy(line => line.Price).Select(line => line.Sku).First());
         foreach (object item in new object[] { State.Shipped, new Invoice() })
             Console.WriteLine(typeof(Program).GetMethod("Default")!.MakeGenericMethod(item.GetType()).Invoke(null, null));
     }

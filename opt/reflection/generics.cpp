@@ -136,8 +136,10 @@ std::optional<Origin> Generic::instantiate(TypeList arguments) const {
 
 void Guesser::add_wanted(const TypeDesc* type) {
     if (!is_closed(type) || type->depth() > kDeepestGuess) return;
-    if (type->is_array()) arrays_.insert(type);
+    if (type->is_array() && arrays_.insert(type)) add_wanted(type->element());
     if (!type->is_instantiation() || !wanted_[type->definition()].insert(type)) return;
+    // Whoever provides a collection of things, or a factory for one, must provide those.
+    for (const TypeDesc* argument : type->arguments()) add_wanted(argument);
     const TypeDesc* first = type->arguments()[0];
     if (type->is_interface() && type->arguments().size() == 1 && can_be_argument(first))
         if_loadable([&] {

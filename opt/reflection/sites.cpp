@@ -153,7 +153,11 @@ void Sites::keep_all_types(const Assembly* assembly) {
 // Instantiations
 
 void Sites::make_generic(const Site& site) {
-    for (const Origin& made : c_.values.result_of(site).known) keep(made);
+    const Values made = c_.values.result_of(site);
+    for (const Origin& instantiation : made.known) keep(instantiation);
+    // It is as good as a `typeof`.
+    if (!c_.provenances.is_class_library(site.caller->assembly()))
+        for (const TypeDesc* type : made.types()) c_.guesser.add_wanted(type);
     // CoreLib's own uses only pass on what their callers ask for.
     if (site.caller->assembly() == site.caller->system().core_library()) return;
 
@@ -169,7 +173,7 @@ void Sites::make_generic(const Site& site) {
         for (const TypeDesc* owner : c_.keeper.instantiations_of(method->owner())) {
             const Generic generic = *Generic::of({Kind::Method, owner->member(method)});
             c_.guesser.try_each(generic, Generic::Arguments(generic.parameter_count()), site.named_nearby,
-                                kMostBlindGuessesInPackage, [&](const Origin& made) { keep(made); });
+                                kMostBlindGuessesInPackage, [&](const Origin& guessed) { keep(guessed); });
         }
         is_open = true;
     }
@@ -214,7 +218,7 @@ bool Sites::guess_arguments(const Site& site, const Generic& generic) {
     guess(generic, known);
 
     const auto try_each = [&](TypeList choices, size_t most) {
-        c_.guesser.try_each(generic, known, choices, most, [&](const Origin& made) { keep(made); });
+        c_.guesser.try_each(generic, known, choices, most, [&](const Origin& guessed) { keep(guessed); });
     };
     if (c_.provenances.is_own(site.caller->assembly())) {
         try_each(site.named_nearby, kMostBlindGuesses);
@@ -229,7 +233,7 @@ void Sites::guess(const Generic& generic, const Generic::Arguments& known) {
     const Origin& origin = generic.origin();
     if (llvm::all_of(known, std::logical_not()) && !guessed_.insert(origin.subject).second) return;
     if (origin.kind == Kind::Type) c_.learned.keep_instantiations_of(origin.as<TypeDesc>());
-    c_.guesser.guess(generic, known, [&](const Origin& made) { keep(made); });
+    c_.guesser.guess(generic, known, [&](const Origin& guessed) { keep(guessed); });
 }
 
 void Sites::make_array(const Site& site) {

@@ -31,9 +31,9 @@ interface IStore<T> { string Name { get; } }
 interface ILog<T> { string Name { get; } }
 class Log<T> : ILog<T> { public string Name => "log of " + typeof(T).Name; }
 class Store<T>(ILog<Store<T>> log) : IStore<T> { public string Name => $"store of {typeof(T).Name} with {log.Name}"; }
-class Shop(IStore<Order> orders, IStore<Place> places, IEnumerable<ICommand> commands)
+class Shop(IStore<Order> orders, IStore<Place> places, IEnumerable<IStore<Line>> more)
 {
-    public override string ToString() => $"{orders.Name}; {places.Name}; {commands.GetType().Name}";
+    public override string ToString() => $"{orders.Name}; {places.Name}; {more.Single().Name}";
 }
 
 interface IRequest<TResult> { TResult Answer { get; } }
@@ -67,7 +67,12 @@ static class Program
     {
         if (type == typeof(string)) return "text";
         if (type.IsValueType) return Activator.CreateInstance(type);
-        if (type.IsInterface && type.GetGenericTypeDefinition() == typeof(IEnumerable<>)) return Array.CreateInstance(type.GenericTypeArguments[0], 0);
+        if (type.IsInterface && type.GetGenericTypeDefinition() == typeof(IEnumerable<>))
+        {
+            var one = Array.CreateInstance(type.GenericTypeArguments[0], 1);
+            one.SetValue(Make(type.GenericTypeArguments[0]), 0);
+            return one;
+        }
         if (type.IsInterface) type = implementations[type.GetGenericTypeDefinition()].MakeGenericType(type.GenericTypeArguments);
         ConstructorInfo constructor = type.GetConstructors().MinBy(c => c.GetParameters().Length)!;
         object made = constructor.Invoke([.. constructor.GetParameters().Select(p => Make(p.ParameterType))]);

@@ -13,6 +13,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include <algorithm>
+#include <malloc.h>
 
 namespace aotc {
 namespace {
@@ -116,6 +117,8 @@ std::vector<MachineCode> generate_program(Compilation& compilation, const Progra
         code[index] = generate(compilation, program, *jobs[index]);
         compilation.clock.advance();
     });
+    // The IR is all freed now, but in pieces too small for the image's buffers, which would come on top of it.
+    malloc_trim(0);
     return code;
 }
 

@@ -120,7 +120,7 @@ TEST_CASE("every method of the pack without IL is accounted for") {
     CHECK(exported >= 18);
 }
 
-TEST_CASE("a P/Invoke is direct only into the pack's archives") {
+TEST_CASE("a P/Invoke is direct only into the pack's archives and the system's core") {
     Runtime runtime = runtime_with({});
     std::map<std::string_view, unsigned> direct, lazy;
     for (const TypeDesc* type : pack_types().core_library()->types())
@@ -134,8 +134,8 @@ TEST_CASE("a P/Invoke is direct only into the pack's archives") {
                 if (import && import->symbol == "SystemNative_Read") CHECK(import->transition);
             }
         }
-    CHECK((direct["*"] > 0 && direct["libSystem.Native"] > 0 && direct["kernel32.dll"] == 0));
-    CHECK((lazy["*"] == 0 && lazy["libSystem.Native"] == 0 && lazy["kernel32.dll"] > 0));
+    CHECK((direct["*"] > 0 && direct["libSystem.Native"] > 0 && direct["Normaliz.dll"] == 0));
+    CHECK((lazy["*"] == 0 && lazy["libSystem.Native"] == 0 && lazy["Normaliz.dll"] > 0));
 }
 
 TEST_CASE("feature switches fold") {
@@ -215,7 +215,8 @@ TEST_CASE("delegate types of one shape share their thunks") {
     CHECK(get_thunk("System.Func`2[System.String,System.Boolean]") == get_thunk("System.Predicate`1[System.Type]"));
     CHECK(get_thunk("System.Action`1[System.Int32]") != get_thunk("System.Action`1[System.Single]"));
     for (const char* type : {"System.Action", "System.Func`2[System.Int32,System.Guid]"}) {
-        const std::vector<const MethodDesc*> thunks = callees(runtime, get_thunk(type));
+        std::vector<const MethodDesc*> thunks = callees(runtime, get_thunk(type));
+        std::erase_if(thunks, [](const MethodDesc* callee) { return callee->name() == "RecognizeThunk"; });
         REQUIRE(thunks.size() == 3);
         CHECK(thunks[1] == il::delegate_thunk(runtime, type_named(type), il::StaticThunk::Closed));
         CHECK(thunks[2] == il::delegate_thunk(runtime, type_named(type), il::StaticThunk::Open));

@@ -84,11 +84,13 @@ private:
 
         CLI::App app;
         BuildCommand again(app, purpose_, options_.other_inputs);
-        std::vector<std::string> words;
-        for (Text word : project.options)
-            if (!word.starts_with("--") || word.find('=') == std::string::npos ||
-                app.get_option_no_throw(word.substr(0, word.find('='))))
-                words.push_back(word);
+        std::vector<std::string> words = project.options;
+        // The other commands lack some of a build's options, such as those of the link.
+        if (purpose_ != Purpose::Build)
+            std::erase_if(words, [&](llvm::StringRef word) {
+                return word.starts_with("--") && word.contains('=') &&
+                       !app.get_option_no_throw(word.split('=').first.str());
+            });
         llvm::append_range(words, given_words([](const CLI::Option&) { return true; }));
         app.parse(std::vector(words.rbegin(), words.rend()));
         again.options_.input = project.assembly;

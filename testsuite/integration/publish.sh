@@ -124,5 +124,6 @@ test_slow_build_of_a_project_folder() {
     same "$(./app) $(cat "my, project/log")" "linux-x64 project"
     exits 0 aotc build "my, project/app.csproj" -o app -O0 --train "log command"
     same "$(./app) $(cat log) $(cat "my, project/log")" "debug command project"
+    exits 0 aotc why "my, project" -O0 System.IO.File::AppendAllText && says Main
     exits 1 grep -i -o '"[a-z.0-9-]*ILCompiler[^"]*"' "my, project/obj/project.assets.json"
 }

@@ -59,13 +59,11 @@ target_link_libraries(unit_tests PRIVATE aotc_backend aotc_link)
 set_source_files_properties(testsuite/unit/ir_test.cpp PROPERTIES
     COMPILE_DEFINITIONS IR_TEST_FOLDER="${PROJECT_SOURCE_DIR}/testsuite/ir")
 
-# This saves over a third of a clean build. clang-tidy runs without it, and so finds any #include that it hides.
-if(CMAKE_BUILD_TYPE STREQUAL Release)
-    target_precompile_headers(aotc_frontend PRIVATE
-        <algorithm> <array> <atomic> <functional> <map> <memory> <mutex> <optional> <span> <string> <vector>
-        <llvm/ADT/BitVector.h> <llvm/ADT/DenseMap.h> <llvm/ADT/DenseSet.h> <llvm/ADT/STLExtras.h>
-        <llvm/ADT/SmallVector.h> <llvm/ADT/StringMap.h> <llvm/Support/FormatVariadic.h>)
-    foreach(target aotc_opt aotc_backend aotc_link aotc unit_tests)
-        target_precompile_headers(${target} REUSE_FROM aotc_frontend)
-    endforeach()
-endif()
+target_precompile_headers(aotc_frontend PRIVATE frontend/precompiled.h)
+foreach(target aotc_opt aotc_backend aotc_link aotc unit_tests)
+    target_precompile_headers(${target} REUSE_FROM aotc_frontend)
+endforeach()
+
+# Optimizing CLI11 takes four times as long as parsing it, and gains nothing.
+file(GLOB option_sources CONFIGURE_DEPENDS aotc/*_command.cpp aotc/*_commands.cpp aotc/option_reader.cpp aotc/main.cpp)
+set_source_files_properties(${option_sources} PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)

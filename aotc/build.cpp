@@ -152,7 +152,7 @@ private:
                          .native_libraries = options_.native_libraries,
                          .server_gc = is_switched_on(knobs, "System.GC.Server"),
                          .event_pipe = is_switched_on(knobs, "System.Diagnostics.Tracing.EventSource.IsSupported"),
-                         .keep_debug_sections = options_.keep_debug_sections,
+                         .keep_debug_sections = options_.code.debug_info,
                          .keep_symbols = !options_.strip,
                          .threads = options_.threads};
         const bool is_unlinked =

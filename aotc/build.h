@@ -24,7 +24,6 @@ struct BuildOptions {
     TargetFacts target;
     CodeOptions code;
     std::vector<std::string> code_words; // what `code` was read from, for a collection
-    bool keep_debug_sections = false;
     bool strip = false;
     unsigned threads = 0; // 0: all cores
 

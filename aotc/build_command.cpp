@@ -48,7 +48,6 @@ public:
         if (is_project(options_.input)) return run_on_project();
         check_combination();
         options_.target.direct_pinvokes = direct_pinvokes_;
-        options_.code.debug_info = options_.keep_debug_sections;
         options_.code_words = code_words();
         expand_training_runs();
         purpose_ == Purpose::Explain ? explain(options_, explained_name_) : build(options_);
@@ -128,9 +127,8 @@ private:
         option("--soname", "NAME", "The name under which a shared library is loaded (default: OUT's)", options_.soname);
         option("--native-library", "PATH", "Link this object, archive or shared library too (repeatable)",
                options_.native_libraries);
-        CLI::Option* debug =
-            flag("-g", "Add debug information: lines, and at -O0 variables", options_.keep_debug_sections)
-                ->option_text(" ");
+        CLI::Option* debug = flag("-g", "Add debug information: lines, and at -O0 variables", options_.code.debug_info)
+                                 ->option_text(" ");
         CLI::Option* strip =
             flag("--strip", "Leave out the symbol table", options_.strip)->excludes(debug)->option_text(" ");
         option("--symbol-file", "FILE", "Move the symbols and the debug information to this file", options_.symbol_file)

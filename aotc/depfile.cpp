@@ -43,7 +43,7 @@ std::vector<fs::path> Depfile::inputs(const std::vector<std::string>& assemblies
     for (const fs::path assembly : assemblies) {
         paths.push_back(assembly);
         llvm::append_range(paths, satellite_paths(assembly, assembly.stem().native()));
-        if (options_.keep_debug_sections) paths.push_back(fs::path(assembly).replace_extension(".pdb"));
+        if (options_.code.debug_info) paths.push_back(fs::path(assembly).replace_extension(".pdb"));
     }
     // What this command made is no input of it.
     std::erase_if(paths, [&](const fs::path& path) {

@@ -1,5 +1,5 @@
-// The library headers that nearly every file reads. The build and clang-tidy parse them only once, which saves a third of
-// the first and three quarters of the second. No file includes this one.
+// The library headers that nearly every file reads. The build and clang-tidy parse them only once, which saves a third
+// of the first and three quarters of the second. No file includes this one.
 #pragma once
 
 #include <llvm/ADT/BitVector.h>

@@ -1,5 +1,5 @@
-// A plug-in that keeps clang-tidy's checks to the project's own declarations. Left alone, it matches every check against
-// all of the standard library and LLVM in each file, only to drop what it finds there.
+// A plug-in that keeps clang-tidy's checks to the project's own declarations. Left alone, it matches every check
+// against all of the standard library and LLVM in each file, only to drop what it finds there.
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
 #include <clang/Basic/SourceManager.h>
@@ -12,7 +12,8 @@ struct OwnDeclarations : clang::ASTConsumer {
         const clang::SourceManager& sources = context.getSourceManager();
         std::vector<clang::Decl*> own;
         for (clang::Decl* declaration : context.getTranslationUnitDecl()->decls())
-            if (!sources.isInSystemHeader(sources.getExpansionLoc(declaration->getLocation()))) own.push_back(declaration);
+            if (!sources.isInSystemHeader(sources.getExpansionLoc(declaration->getLocation())))
+                own.push_back(declaration);
         context.setTraversalScope(own);
     }
 };

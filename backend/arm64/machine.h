@@ -50,7 +50,7 @@ constexpr uint32_t bytes_of(Transfer transfer) {
 constexpr Transfer transfer_of(Access access) {
     using enum Transfer;
     constexpr Transfer kTransfers[] = {SignedByte, Byte,   SignedHalf, Half, Word, Long,
-                                       Single,     Double, Quad,       Long, Long};
+                                       Single,     Double, Quad,       Quad, Long, Long}; // there is no V256
     return kTransfers[uint8_t(access)];
 }
 

@@ -23,7 +23,7 @@ constexpr mir::RegisterFile kRegisters{
     .frame_pointer = fp,
     .results = {kIntegerResults, kFloatResults},
     .link = lr,
-    .narrow = from_to(v8, v8 + 7),
+    .saved_width = 8,
 };
 
 class Aapcs64 final : public mir::Target {
@@ -55,7 +55,7 @@ public:
     }
 
     [[nodiscard]] bool stores_directly(const Inst& constant) const override {
-        return constant.op == Op::Const && constant.type != Type::V128;
+        return constant.op == Op::Const && !aotc::is_vector(constant.type);
     }
 
     void select(mir::Selector& selector, Value value) const override { Selection(selector, features_).select(value); }

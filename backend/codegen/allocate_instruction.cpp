@@ -54,14 +54,22 @@ void Allocator::commute(Instr& instr) {
     instr.condition ^= instr.has(kReadsFlags);
 }
 
+// The registers whose values no register keeps across the instruction.
+RegSet Allocator::must_leave_for(const Instr& instr) const {
+    RegSet leaving = 0;
+    for (const Reg reg : Each(instr.is_full_call() ? occupied_ : 0)) {
+        const Type type = function_[held_[reg]].type;
+        if (is_gc(type) ? instr.has(kEvictsReferences) : size_of(type) > registers_.saved_width) leaving |= bit(reg);
+    }
+    return leaving;
+}
+
 void Allocator::rescue_survivors(const Instr& instr, const Constraints& constraints) {
     RegSet lost = constraints.destroyed | constraints.fixed_uses;
     for (const Operand& use : instr.operands)
         if (use.is_use() && (state(use.vreg).registers & bit(use.fixed) & ~constraints.destroyed))
             lost &= ~bit(use.fixed);
-    if (instr.has(kEvictsReferences))
-        for (const Reg reg : Each(occupied_))
-            if (is_gc(function_[held_[reg]].type)) lost |= bit(reg);
+    lost |= must_leave_for(instr);
 
     llvm::SmallVector<VReg, 16> endangered;
     for (const Reg reg : Each(lost & occupied_)) {
@@ -77,7 +85,7 @@ void Allocator::rescue_survivors(const Instr& instr, const Constraints& constrai
             return use.is_use() && use.vreg == vreg && (bit(use.fixed) & ~constraints.destroyed);
         };
         if (llvm::any_of(instr.operands, is_kept_as_operand)) continue;
-        const bool must_leave = instr.has(kEvictsReferences) && is_gc(function_[vreg].type);
+        const bool must_leave = must_leave_for(instr) & state(vreg).registers;
         const RegSet free = must_leave ? 0 : class_registers(vreg) & ~occupied_ & ~lost;
         if (const Reg refuge = refuge_for(vreg, free, instr.is_full_call()); refuge != kNoReg)
             copy_into(refuge, vreg);
@@ -205,9 +213,7 @@ void Allocator::place_defs(Instr& instr, const Constraints& constraints, RegSet 
         if (use.next_use == kDead || (use.next_use >= kOnlyHandlers && !value.is_dirty)) release_all(value.registers);
         if (use.demand == Demand::Tied) going |= bit(use.location);
     }
-    if (instr.has(kEvictsReferences))
-        for (const Reg reg : Each(occupied_))
-            if (is_gc(function_[held_[reg]].type)) going |= bit(reg);
+    going |= must_leave_for(instr);
     for (const Reg reg : Each(going & occupied_)) evict(reg);
 
     for (const auto [index, def] : llvm::enumerate(instr.operands)) {

@@ -49,8 +49,7 @@ void Allocator::run() {
 }
 
 RegSet Allocator::class_registers(VReg vreg) const {
-    const Type type = function_[vreg].type;
-    return usable_ & registers_.allocatable[class_of(type)] & ~(type == Type::V128 ? registers_.narrow : 0);
+    return usable_ & registers_.allocatable[class_of(function_[vreg].type)];
 }
 
 Location Allocator::home(VReg vreg) {

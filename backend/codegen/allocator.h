@@ -63,6 +63,7 @@ private:
     // allocate_instruction.cpp
     void allocate(Instr& instr);
     void commute(Instr& instr);
+    [[nodiscard]] RegSet must_leave_for(const Instr& instr) const;
     void rescue_survivors(const Instr& instr, const Constraints& constraints);
     Reg refuge_for(VReg vreg, RegSet free, bool across_call);
     bool reads_from_memory(const Operand& use, RegSet allowed);

@@ -1,6 +1,9 @@
 #include "backend/codegen/code_buffer.h"
 
+#include "frontend/runtime/symbol.h"
+
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/MathExtras.h>
 
@@ -21,6 +24,12 @@ void CodeBuffer::align(uint32_t alignment, Label end) {
 
 Label CodeBuffer::constant(uint64_t bits) {
     const auto [entry, is_new] = constants_.insert({{bits, 0}, Label()});
+    if (is_new) entry->second = new_label();
+    return entry->second;
+}
+
+Label CodeBuffer::vector_constant(const Symbol* hexadecimal) {
+    const auto [entry, is_new] = vectors_.insert({hexadecimal, Label()});
     if (is_new) entry->second = new_label();
     return entry->second;
 }
@@ -65,8 +74,13 @@ void CodeBuffer::size_gaps() {
 }
 
 void CodeBuffer::append_data() {
-    if (!constants_.empty() || !tables_.empty())
-        gaps_.push_back({.bytes_before = uint32_t(bytes.size()), .alignment = sizeof(uint64_t), .precedes_data = true});
+    if (vectors_.empty() && constants_.empty() && tables_.empty()) return;
+    const uint8_t alignment = vectors_.empty() ? 8 : 16;
+    gaps_.push_back({.bytes_before = uint32_t(bytes.size()), .alignment = alignment, .precedes_data = true});
+    for (const auto& [symbol, label] : vectors_) {
+        bind(label);
+        llvm::append_range(bytes, llvm::fromHex(symbol->external_name));
+    }
     for (const auto& [key, label] : constants_) {
         bind(label);
         bytes.append(sizeof(uint64_t), 0);

@@ -51,6 +51,7 @@ public:
         relocations_.push_back({field, {0, kind, target, addend}});
     }
     Label constant(uint64_t bits);
+    Label vector_constant(const Symbol* hexadecimal); // aligned to 16 bytes
     // Its entries are 32-bit distances from its own start.
     Label jump_table(llvm::ArrayRef<Label> targets);
 
@@ -100,6 +101,7 @@ private:
     llvm::SmallVector<Reference, 8> references_;
     llvm::SmallVector<std::pair<Position, Relocation>, 16> relocations_;
     llvm::SmallMapVector<std::pair<uint64_t, char>, Label, 4> constants_; // a pair, as DenseMap reserves two plain keys
+    llvm::MapVector<const Symbol*, Label> vectors_;
     llvm::SmallVector<std::pair<Label, std::vector<Label>>, 0> tables_;
     llvm::SmallVector<Part, 1> parts_;
     std::optional<Position> return_address_;

@@ -83,7 +83,7 @@ struct Operand {
 
 // What an address adds to its Base and Index operands.
 struct Address {
-    enum class Anchor : uint8_t { None, Slot, Symbol, ThreadSymbol };
+    enum class Anchor : uint8_t { None, Slot, Symbol, ThreadSymbol, Constant }; // the last has a VectorConst's symbol
 
     Anchor anchor = Anchor::None;
     uint8_t scale = 1;

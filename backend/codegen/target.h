@@ -23,8 +23,8 @@ struct RegisterFile {
     Reg stack_pointer;
     Reg frame_pointer;
     std::array<std::span<const Reg>, kClasses> results;
-    Reg link = kNoReg; // takes the return address of a call, if the stack does not
-    RegSet narrow = 0; // a call keeps only the low half of these, so they never hold a V128
+    Reg link = kNoReg;         // takes the return address of a call, if the stack does not
+    uint32_t saved_width = 16; // the bytes of a vector register that a callee saves
 
     [[nodiscard]] RegSet all() const { return allocatable[0] | allocatable[1]; }
     [[nodiscard]] RegSet caller_saved() const { return all() & ~callee_saved; }

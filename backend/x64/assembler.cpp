@@ -54,12 +54,32 @@ public:
     uint32_t fs = 0;
     uint32_t gs = 0;
     std::array<std::array<uint16_t, r15 + 1>, kSizes> general{};
-    std::array<uint16_t, xmm15 - xmm0 + 1> vector{};
+    std::array<std::array<uint16_t, xmm15 - xmm0 + 1>, 2> vector{}; // xmm and ymm
+    const llvm::DenseMap<llvm::StringRef, uint32_t> opcodes = opcodes_by_name();
     llvm::SmallVector<Form, 2> forms[2][size_t(Mnemonic::Count)][kSizes]; // without and with AVX
 
     [[nodiscard]] uint32_t register_number(Reg reg, uint32_t register_class) const {
-        if (reg >= xmm0) return vector[reg - xmm0];
-        return general[std::countr_zero(registers->getRegClass(register_class).getSizeInBits() / 8)][reg];
+        const uint32_t bytes = registers->getRegClass(register_class).getSizeInBits() / 8;
+        return reg >= xmm0 ? vector[bytes > kVectorSize][reg - xmm0] : general[std::countr_zero(bytes)][reg];
+    }
+
+    [[nodiscard]] uint32_t shape_of(uint32_t opcode, bool with_tied = false) const {
+        const llvm::MCInstrDesc& description = instructions->get(opcode);
+        const auto operands = description.operands();
+        const auto is_segment = [&](size_t index) {
+            return index < operands.size() && operands[index].RegClass >= 0 && !operands[index].isLookupPtrRegClass() &&
+                   registers->getRegClass(operands[index].RegClass).contains(fs);
+        };
+        uint32_t shape = 0;
+        for (size_t index = 0; index < operands.size(); ++index) {
+            if (!with_tied && description.getOperandConstraint(index, llvm::MCOI::TIED_TO) >= 0) continue;
+            const bool is_memory = is_segment(index + kMemoryParts - 1) && operands[index + 1].RegClass < 0;
+            shape = add_to_shape(shape, is_memory                      ? kMemoryKind
+                                        : operands[index].RegClass < 0 ? kImmediateKind
+                                                                       : kRegisterKind);
+            if (is_memory) index += kMemoryParts - 1;
+        }
+        return shape;
     }
 
 private:
@@ -76,30 +96,12 @@ private:
             for (Reg reg = rax; reg <= r15; ++reg)
                 general[size][reg] =
                     reg < r8 ? numbers.at(kLegacy[size][reg]) : numbers.at("R" + std::to_string(reg) + kSuffixes[size]);
-        for (size_t index = 0; index < vector.size(); ++index)
-            vector[index] = numbers.at("XMM" + std::to_string(index));
+        for (size_t index = 0; index < vector[0].size(); ++index)
+            for (const bool is_wide : {false, true})
+                vector[is_wide][index] = numbers.at((is_wide ? "YMM" : "XMM") + std::to_string(index));
         rip = numbers.at("RIP");
         fs = numbers.at("FS");
         gs = numbers.at("GS");
-    }
-
-    [[nodiscard]] uint32_t shape_of(uint32_t opcode) const {
-        const llvm::MCInstrDesc& description = instructions->get(opcode);
-        const auto operands = description.operands();
-        const auto is_segment = [&](size_t index) {
-            return index < operands.size() && operands[index].RegClass >= 0 && !operands[index].isLookupPtrRegClass() &&
-                   registers->getRegClass(operands[index].RegClass).contains(fs);
-        };
-        uint32_t shape = 0;
-        for (size_t index = 0; index < operands.size(); ++index) {
-            if (description.getOperandConstraint(index, llvm::MCOI::TIED_TO) >= 0) continue;
-            const bool is_memory = is_segment(index + kMemoryParts - 1) && operands[index + 1].RegClass < 0;
-            shape = add_to_shape(shape, is_memory                      ? kMemoryKind
-                                        : operands[index].RegClass < 0 ? kImmediateKind
-                                                                       : kRegisterKind);
-            if (is_memory) index += kMemoryParts - 1;
-        }
-        return shape;
     }
 
     static std::string expand(std::string_view pattern, bool avx, uint32_t bytes, std::string_view suffix) {
@@ -117,7 +119,6 @@ private:
     }
 
     void find_forms() {
-        const auto opcodes = opcodes_by_name();
         for (const bool avx : {false, true}) {
             for (const auto [mnemonic, pattern] : llvm::enumerate(kPatterns)) {
                 const bool has_shapes = pattern.find('*') != std::string_view::npos;
@@ -152,14 +153,16 @@ const Form& find_form(bool avx, Mnemonic mnemonic, uint32_t size, llvm::ArrayRef
 
 void add_memory(llvm::MCInst& inst, Memory memory, uint32_t thread_segment) {
     // As a base these two need a displacement, which makes a lea slower.
-    if ((memory.base == rbp || memory.base == r13) && memory.index != kNoReg && memory.scale == 1)
+    if ((memory.base == rbp || memory.base == r13) && memory.index < xmm0 && memory.scale == 1)
         std::swap(memory.base, memory.index);
     const auto wide = [](Reg reg) { return reg == kNoReg ? 0 : tables().general.back()[reg]; };
     const bool is_open = memory.label || memory.symbol;
     const bool is_relative = is_open && memory.relocation != RelocationKind::ThreadOffset32;
     inst.addOperand(llvm::MCOperand::createReg(is_relative ? tables().rip : wide(memory.base)));
     inst.addOperand(llvm::MCOperand::createImm(memory.scale));
-    inst.addOperand(llvm::MCOperand::createReg(wide(memory.index)));
+    const bool is_gathered = memory.index >= xmm0 && memory.index != kNoReg;
+    inst.addOperand(llvm::MCOperand::createReg(is_gathered ? tables().vector[memory.has_wide_index][memory.index - xmm0]
+                                                           : wide(memory.index)));
     inst.addOperand(llvm::MCOperand::createImm(is_open ? kPlaceholder : memory.displacement));
     inst.addOperand(llvm::MCOperand::createReg(memory.in_thread ? thread_segment : 0));
 }
@@ -214,9 +217,38 @@ const mir::BranchFormat kBranchFormat{branch_size, write_branch, write_nops};
 Assembler::Assembler(mir::CodeBuffer& code, const Abi& abi, Features features)
     : code(code), abi(abi), features(features) {}
 
+// The forms that end in _Int keep the upper lanes of their first source.
+std::optional<NamedForm> find_named_form(const std::string& name, uint32_t size, Features features,
+                                         std::string_view shape) {
+    constexpr const char* kSuffixes[] = {"rr", "rm", "ri",  "mi",  "rri", "rmi", "r",
+                                         "m",  "mr", "rrr", "rrm", "rr0", "rm0", ""};
+    uint32_t wanted = 0;
+    for (const char kind : shape) wanted = add_to_shape(wanted, std::string_view("rmi").find(kind));
+    const std::string stems[] = {"V" + name + "Y", "V" + name, name};
+    for (const std::string& stem : llvm::drop_begin(stems, !features.avx ? 2 : size > kVectorSize ? 0 : 1)) {
+        for (const char* ending : {"_Int", ""}) {
+            for (const char* suffix : kSuffixes) {
+                const uint32_t opcode = tables().opcodes.lookup(stem + suffix + ending);
+                if (opcode != 0 && tables().shape_of(opcode, true) == wanted)
+                    return NamedForm{opcode, tables().shape_of(opcode) != wanted};
+            }
+        }
+        // A narrower instruction must not stand in for a form that the wide one lacks.
+        if (llvm::any_of(kSuffixes, [&](const char* suffix) { return tables().opcodes.contains(stem + suffix); }))
+            break;
+    }
+    return std::nullopt;
+}
+
 void Assembler::emit(Mnemonic mnemonic, uint32_t size, llvm::ArrayRef<Argument> arguments) {
+    emit(NamedForm{find_form(features.avx, mnemonic, size, arguments).opcode}, arguments);
+    if (sets_zero_flag(mnemonic))
+        if (const Reg* result = std::get_if<Reg>(&arguments.front())) tested_ = {count, *result, size};
+}
+
+void Assembler::emit(NamedForm form, llvm::ArrayRef<Argument> arguments) {
     llvm::MCInst inst;
-    inst.setOpcode(find_form(features.avx, mnemonic, size, arguments).opcode);
+    inst.setOpcode(form.opcode);
     const llvm::MCInstrDesc& description = tables().instructions->get(inst.getOpcode());
     const auto repeat_tied = [&] {
         const int tied = description.getOperandConstraint(inst.getNumOperands(), llvm::MCOI::TIED_TO);
@@ -239,8 +271,6 @@ void Assembler::emit(Mnemonic mnemonic, uint32_t size, llvm::ArrayRef<Argument> 
     tables().encode(inst, code.bytes);
     if (open) refer(*open, start);
     ++count;
-    if (sets_zero_flag(mnemonic))
-        if (const Reg* result = std::get_if<Reg>(&arguments.front())) tested_ = {count, *result, size};
 }
 
 void Assembler::refer(const Memory& memory, size_t start) {

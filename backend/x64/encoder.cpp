@@ -3,6 +3,7 @@
 
 #include "frontend/errors.h"
 #include "frontend/runtime/symbol.h"
+#include "opt/ir/vectors.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -18,6 +19,8 @@ uint32_t Encoder::encode(const mir::MachineBlock& block, const Instr& instr, boo
         encode_shared(block, instr, flags_live);
     else if (instr.opcode < opcode(Mnemonic::Count))
         as_.emit(Mnemonic(uint16_t(instr.opcode) - uint16_t(Opcode::FirstOfTarget)), instr.size, arguments(instr));
+    else if (instr.opcode >= opcode(Macro::Count))
+        as_.emit(NamedForm{uint32_t(instr.opcode) - uint32_t(opcode(Macro::Count))}, arguments(instr));
     else
         expand(Macro(uint16_t(instr.opcode) - uint16_t(opcode(Mnemonic::Count))), instr);
     return as_.count - before;
@@ -43,10 +46,11 @@ Memory Encoder::slot_memory(Slot slot, int32_t offset) const {
     return {frame_.base, *frame_.slot_offsets[index_of(slot)] + offset};
 }
 
-Memory Encoder::address_memory(const Instr& instr) const {
+Memory Encoder::address_memory(const Instr& instr) {
     using Anchor = mir::Address::Anchor;
 
     const mir::Address& address = instr.address;
+    if (address.anchor == Anchor::Constant) return {.label = code_.vector_constant(address.symbol)};
     Memory memory{.displacement = address.displacement, .symbol = address.symbol};
     if (address.anchor == Anchor::Slot) memory = slot_memory(address.slot, address.displacement);
     if (address.anchor == Anchor::ThreadSymbol) {
@@ -80,7 +84,17 @@ Encoder::Arguments Encoder::arguments(const Instr& instr) {
     return list;
 }
 
+// SSE code, which the runtime and other native code may be, is slow while any register has a used upper half. No V256
+// is passed, returned or kept across a call.
+void Encoder::leave_wide_registers(const Instr& instr) {
+    const bool calls_native = instr.is_full_call() && !instr.has(mir::kNeverReturns) &&
+                              (instr.has(mir::kEvictsReferences) ||
+                               (instr.has(mir::kDirect) && instr.address.symbol->kind == SymbolKind::External));
+    if (has_wide_vectors_ && (calls_native || instr.opcode == Opcode::Return)) as_.emit(Mnemonic::ZeroUpper);
+}
+
 void Encoder::encode_shared(const mir::MachineBlock& block, const Instr& instr, bool flags_live) {
+    leave_wide_registers(instr);
     switch (instr.opcode) {
     case Opcode::Enter:
         if (in_funclet_) return enter_funclet();
@@ -115,6 +129,8 @@ void Encoder::encode_shared(const mir::MachineBlock& block, const Instr& instr, 
 void Encoder::move(Type type, const Argument& to, const Argument& from) {
     if (!uses_float_register(type))
         as_.emit(Mnemonic::Mov, std::holds_alternative<Reg>(to) ? size_of(type) : kPointerSize, {to, from});
+    else if (type == Type::V256)
+        as_.emit(Mnemonic::Movups256, 0, {to, from});
     else if (std::holds_alternative<Reg>(to) && std::holds_alternative<Reg>(from))
         as_.emit(Mnemonic::Movaps, 0, {to, from});
     else
@@ -134,6 +150,11 @@ void Encoder::make_constant(Reg reg, const Inst& constant, bool flags_live) {
         if (is_near || constant.number == 0) return;
         require(llvm::isInt<32>(constant.number), "an address is too far from its symbol");
         as_.emit(Mnemonic::Lea, 8, {reg, Memory{reg, int32_t(constant.number)}});
+    } else if (constant.op == Op::VectorConst) {
+        if (!is_all_ones(constant))
+            return move(constant.type, reg, Memory{.label = code_.vector_constant(constant.symbol())});
+        as_.emit(constant.type == Type::V256 ? Mnemonic::AllOnes256 : Mnemonic::AllOnes, 0,
+                 Arguments(as_.features.avx ? 3 : 2, reg));
     } else if (reg < xmm0) {
         make_integer(reg, constant.type == Type::I32 ? uint32_t(constant.number) : constant.number, flags_live);
     } else if (constant.number == 0) {

@@ -71,6 +71,8 @@ enum class Macro : uint8_t {
     StackAlloc,  // clears if `condition` is not 0
     TryAllocate, // `address` has the MethodTable and any constant size, and `immediate` the bits of the words
     FullFence,
+    Gather, // into xmm0 under the mask in xmm1. `immediate` is LLVM's opcode, and `size` that of the indices
+    Count
 };
 
 // A Mnemonic's operands are the instruction's own, in Intel's order, without the tied and the fixed ones.
@@ -79,11 +81,20 @@ constexpr mir::Opcode opcode(Mnemonic mnemonic) {
 }
 constexpr mir::Opcode opcode(Macro macro) { return mir::Opcode(uint16_t(opcode(Mnemonic::Count)) + uint16_t(macro)); }
 
+// An instruction that has no Mnemonic, and is found by its name. Its operands are as a Mnemonic's.
+struct NamedForm {
+    uint32_t opcode; // LLVM's
+    bool is_tied;
+};
+constexpr mir::Opcode opcode(NamedForm form) { return mir::Opcode(uint16_t(opcode(Macro::Count)) + form.opcode); }
+
 constexpr Mnemonic extension_from(Access small) {
     constexpr Mnemonic kExtensions[] = {Mnemonic::SignExtend8, Mnemonic::ZeroExtend8, Mnemonic::SignExtend16,
                                         Mnemonic::ZeroExtend16};
     return kExtensions[uint8_t(small)];
 }
+
+constexpr int64_t kQuietRounding = 8; // raises no precision exception
 
 constexpr int32_t kVectorSize = 16;
 constexpr int32_t kStackAlignment = 16;

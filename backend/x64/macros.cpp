@@ -56,6 +56,12 @@ void Encoder::expand(Macro macro, const Instr& instr) {
         return load_thread_address(as_, function_.ir, Reg(instr.operands[0].location), instr.address.symbol);
     case Macro::StackAlloc: return stack_alloc(reg_of(operands[0]), instr.condition != 0);
     case Macro::TryAllocate: return try_allocate(instr, operands);
+    case Macro::Gather: {
+        Memory elements = address_memory(instr);
+        elements.has_wide_index = size == size_of(Type::V256);
+        return as_.emit(NamedForm{uint32_t(instr.immediate)}, {Reg(xmm0), Reg(xmm1), elements});
+    }
+    case Macro::Count: return;
     case Macro::FullFence: return as_.emit(LockOr, 4, {Memory{rsp}, Immediate{0}});
     }
 }

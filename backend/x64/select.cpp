@@ -2,6 +2,7 @@
 // operand lives on.
 #include "backend/x64/select.h"
 
+#include "backend/x64/select_vectors.h"
 #include "frontend/errors.h"
 
 #include <llvm/Support/MathExtras.h>
@@ -57,6 +58,8 @@ mir::InstrBuilder Selection::add_source(InstrBuilder instr, Value value) {
 
 void Selection::select(Value value) {
     const Inst& inst = ir_[value];
+    if (inst.op == Op::AnySet) return select_choice(value);
+    if (is_vector_op(inst.op) || is_machine(inst.op)) return Vectors(*this, value).select();
     if (inst.op >= Op::Add && inst.op <= Op::Mul && !is_float(inst.type) && is_made_by_check(value)) return;
     switch (inst.op) {
     case Op::Add:
@@ -273,12 +276,11 @@ void Selection::select_float_unary(Value value) {
     }
     InstrBuilder instr = emit(Macro::FloatUnary, size(value)).def(result(value)).use(operand);
     Mnemonic mnemonic = Mnemonic::Round;
-    constexpr int64_t kQuiet = 8; // raises no precision exception
     switch (inst.op) {
-    case Op::Round: instr.immediate(kQuiet | 0); break;
-    case Op::Floor: instr.immediate(kQuiet | 1); break;
-    case Op::Ceiling: instr.immediate(kQuiet | 2); break;
-    case Op::Truncate: instr.immediate(kQuiet | 3); break;
+    case Op::Round: instr.immediate(kQuietRounding | 0); break;
+    case Op::Floor: instr.immediate(kQuietRounding | 1); break;
+    case Op::Ceiling: instr.immediate(kQuietRounding | 2); break;
+    case Op::Truncate: instr.immediate(kQuietRounding | 3); break;
     case Op::Sqrt: mnemonic = Mnemonic::Sqrt; break;
     default: mnemonic = inst.type == Type::F64 ? Mnemonic::Widen : Mnemonic::Shorten;
     }

@@ -15,6 +15,8 @@ public:
     void select_callee(mir::InstrBuilder call, Value code);
 
 private:
+    class Vectors;
+
     // base + index * scale + displacement, in the IR's values.
     struct Terms {
         Value base = Value::None;

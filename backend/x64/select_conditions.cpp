@@ -2,6 +2,8 @@
 // for each; only moves of the allocator come between.
 #include "backend/x64/select.h"
 
+#include "backend/x64/select_vectors.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
@@ -33,6 +35,7 @@ Cc Selection::set_flags(Value test) {
 
 // With `may_read`, the test is made only here, so its loads may be folded.
 Cc Selection::select_test(Value test, bool may_read) {
+    if (ir_[test].op == Op::AnySet) return Vectors(*this, test).set_flags(may_read);
     if (ir_[test].op != Op::Compare) return select_overflow(test, selector_.temporary(ir_[left(test)].type));
     if (is_float(ir_[left(test)].type)) return compare_floats(ir_[test].condition(), left(test), right(test), may_read);
     return compare_integers(ir_[test].condition(), left(test), right(test), may_read);
@@ -45,6 +48,8 @@ Cc Selection::compare_integers(Condition condition, Value a, Value b, bool may_r
     }
     const auto constant = immediate(b);
     if (constant == 0 && is_equality(condition) && is_private(a, Op::And)) return test_bits(a, condition, may_read);
+    if (constant == 0 && is_equality(condition) && is_private(a, Op::AnySet))
+        return condition == Condition::Ne ? select_test(a, may_read) : negated(select_test(a, may_read));
 
     InstrBuilder instr = emit(Macro::Compare, size(a));
     instr.instr.condition = is_equality(condition);

@@ -15,7 +15,10 @@ namespace {
 bool is_displacement(int64_t value) { return llvm::isInt<28>(value); }
 
 Mnemonic move_for(Access access) {
-    return access == Access::V128 ? Mnemonic::Movups : is_float(type_of(access)) ? Mnemonic::MovScalar : Mnemonic::Mov;
+    return access == Access::V256      ? Mnemonic::Movups256
+           : access == Access::V128    ? Mnemonic::Movups
+           : is_float(type_of(access)) ? Mnemonic::MovScalar
+                                       : Mnemonic::Mov;
 }
 
 } // namespace
@@ -133,7 +136,7 @@ void Selection::select_store(Value store) {
     if (may_update && select_update(store, stored)) return;
 
     const auto bits = ir_.constant_bits(stored);
-    if (bits && llvm::isInt<32>(*bits) && access != Access::V128)
+    if (bits && llvm::isInt<32>(*bits) && !is_vector(type_of(access)))
         emit(Mnemonic::Mov, bytes).memory(address_of(store)).immediate(llvm::SignExtend64(*bits, bytes * 8));
     else
         emit(move_for(access), bytes).memory(address_of(store)).use(use(stored));

@@ -27,7 +27,7 @@ public:
 
     [[nodiscard]] bool stores_directly(const Inst& constant) const override {
         // A negative I32 would fill its upper half with ones.
-        return constant.op == Op::Const && constant.type != Type::V128 && llvm::isUInt<31>(constant.number);
+        return constant.op == Op::Const && !is_vector(constant.type) && llvm::isUInt<31>(constant.number);
     }
 
     void select(mir::Selector& selector, Value value) const override {

@@ -1,6 +1,7 @@
 #include "frontend/runtime/call_shape.h"
 
 #include "frontend/runtime/native_conventions.h"
+#include "frontend/runtime/vectors.h"
 #include "frontend/types/type_system.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -41,6 +42,8 @@ bool is_just_its_fields(const TypeDesc* type) {
 bool add_fields(const TypeDesc* type, uint32_t start, Pieces& pieces) {
     if (const std::optional<Access> access = scalar_access(type)) {
         pieces.push_back({start, *access});
+    } else if (const std::optional<Access> vector = vector_access(type)) {
+        pieces.push_back({start, *vector});
     } else if (!is_just_its_fields(type)) {
         if (!add_words(type, start, pieces)) return false;
     } else {
@@ -50,13 +53,19 @@ bool add_fields(const TypeDesc* type, uint32_t start, Pieces& pieces) {
     return pieces.size() <= kMostPieces;
 }
 
+// A hijacked return loses the upper half of a V256, and each call would have to keep them apart from SSE code.
+std::optional<Pieces> passed_pieces(const TypeDesc* type) {
+    std::optional<Pieces> pieces = pieces_of(type);
+    return pieces && !pieces->empty() && pieces->front().access == Access::V256 ? std::nullopt : pieces;
+}
+
 std::optional<Pieces> result_pieces(const TypeDesc* type, const TargetFacts& target) {
     if (type->is_void()) return Pieces();
     const auto fits = [&](const Pieces& pieces) {
         const size_t floats = count_floats(pieces);
         return floats <= target.float_results && pieces.size() - floats <= target.integer_results;
     };
-    if (std::optional<Pieces> pieces = pieces_of(type); pieces && fits(*pieces)) return pieces;
+    if (std::optional<Pieces> pieces = passed_pieces(type); pieces && fits(*pieces)) return pieces;
     if (Pieces words; add_words(type, 0, words) && fits(words)) return words;
     return std::nullopt;
 }
@@ -96,7 +105,7 @@ CallShape managed_shape(const Signature& signature, const TypeDesc* this_type, c
     CallShape shape{.result = {signature.result, result_pieces(signature.result, target)}};
     const auto add = [&](const TypeDesc* type) {
         const auto index = uint32_t(shape.parameters.size());
-        shape.parameters.push_back({type, pieces_of(type)});
+        shape.parameters.push_back({type, passed_pieces(type)});
         const std::optional<Pieces>& pieces = shape.parameters.back().pieces;
         if (!pieces) return shape.arguments.push_back({Role::Address, Type::I64, index});
         for (const Piece piece : *pieces) shape.arguments.push_back({Role::Piece, type_of(piece.access), index});

@@ -36,7 +36,7 @@ Pieces leaves_of(const TypeDesc* type) {
 }
 
 size_t count_floats(const Pieces& pieces) {
-    return llvm::count_if(pieces, [](Piece piece) { return is_float(type_of(piece.access)); });
+    return llvm::count_if(pieces, [](Piece piece) { return uses_float_register(type_of(piece.access)); });
 }
 
 } // namespace aotc

@@ -18,12 +18,36 @@ struct Cpu {
     llvm::StringLiteral name;
     uint32_t required_features;        // in the runtime's numbering
     llvm::StringLiteral host_features; // in LLVM's names: what `native` must find
+    uint32_t widest_vector = 0;
+    bool has_fused_multiply_add = false;
+    std::span<const InstructionSet> instruction_sets;
+};
+
+constexpr uint32_t kAesFeature = 0x200;
+constexpr size_t kSetsOfLevel2 = 10;
+constexpr InstructionSet kX86Sets[] = {
+    {"X86", "X86Base"},
+    {"X86", "Sse"},
+    {"X86", "Sse2"},
+    {"X86", "Sse3"},
+    {"X86", "Ssse3"},
+    {"X86", "Sse41"},
+    {"X86", "Sse42"},
+    {"X86", "Popcnt"},
+    {"X86", "Aes", kAesFeature},
+    {"X86", "Pclmulqdq", kAesFeature},
+    {"X86", "Avx"},
+    {"X86", "Avx2"},
+    {"X86", "Fma"},
+    {"X86", "Bmi1"},
+    {"X86", "Bmi2"},
+    {"X86", "Lzcnt"},
 };
 
 // In rising order. The first is the default.
 constexpr Cpu kX64[] = {
-    {"x86-64-v2", 1, "sse4.2 popcnt"},
-    {"x86-64-v3", 7, "avx avx2 bmi bmi2 f16c fma lzcnt movbe"},
+    {"x86-64-v2", 1, "sse4.2 popcnt", 16, false, std::span(kX86Sets, kSetsOfLevel2)},
+    {"x86-64-v3", 7, "avx avx2 bmi bmi2 f16c fma lzcnt movbe", 32, true, kX86Sets},
 };
 constexpr Cpu kArm64[] = {
     {"armv8-a", 0, "neon"},
@@ -84,6 +108,9 @@ TargetFacts target_facts(const std::string& runtime_identifier, const std::strin
         TargetFacts facts = target.facts;
         facts.cpu = chosen.name;
         facts.required_cpu_features = chosen.required_features;
+        facts.widest_vector = chosen.widest_vector;
+        facts.has_fused_multiply_add = chosen.has_fused_multiply_add;
+        facts.instruction_sets = chosen.instruction_sets;
         return facts;
     }
     throw InputError("the target '" + runtime_identifier + "' is not supported; use " + llvm::join(known, ", "));

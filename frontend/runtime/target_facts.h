@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,12 +13,22 @@ struct Signature;
 
 CallShape system_v_shape(const Signature& signature);
 
-// The defaults are linux-x64's.
+// A class of hardware intrinsics: System.Runtime.Intrinsics.FAMILY.NAME.
+struct InstructionSet {
+    std::string_view family;
+    std::string_view name;
+    uint32_t feature = 0; // if the CPU may lack it: the runtime's bit, which the program tests
+};
+
+// The defaults are linux-x64's, without vectors.
 struct TargetFacts {
     std::string runtime_identifier = "linux-x64";
     std::string cpu = "x86-64-v2";
     uint32_t required_cpu_features = 1; // the runtime's mask, which it checks at start-up
-    uint32_t integer_results = 2;       // how many results a managed call can return in registers
+    uint32_t widest_vector = 0;         // the bytes of a vector register; 0 if vectors run in software
+    bool has_fused_multiply_add = false;
+    std::span<const InstructionSet> instruction_sets;
+    uint32_t integer_results = 2; // how many results a managed call can return in registers
     uint32_t float_results = 2;
     uint32_t integer_arguments = 6; // how many arguments it can pass in registers: of each class, and in all
     uint32_t float_arguments = 8;

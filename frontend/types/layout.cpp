@@ -217,8 +217,9 @@ private:
     void finish_struct() {
         placer_.grow_to(1);
         if (uint32_t length = type_->inline_array_length()) repeat(length);
-        if (type_->assembly() == type_->system().core_library() &&
-            llvm::is_contained(kAlignedToSize, metadata::QualifiedName{type_->name_space(), type_->name()}))
+        if (type_->assembly() != type_->system().core_library()) return;
+        if (type_->name() == "Vector`1") placer_.grow_to(type_->system().widest_vector);
+        if (llvm::is_contained(kAlignedToSize, metadata::QualifiedName{type_->name_space(), type_->name()}))
             layout_.alignment = layout_.size;
     }
 

@@ -33,6 +33,9 @@ public:
     TypeSystem(const std::string& entry_path, llvm::ArrayRef<std::string> reference_paths);
     ~TypeSystem();
 
+    // TargetFacts::widest_vector, which is also the size of Vector<T>. It must not change once a type is laid out.
+    uint32_t widest_vector = 0;
+
     const Assembly* entry_assembly() const { return entry_; }
     const Assembly* core_library() const { return core_library_; }
     // In each pair, `find` returns null where `get` throws ResolveError.

@@ -27,7 +27,7 @@ bool is_static_area(const Inst& inst) {
 Holds holds_of(Access access) {
     if (access == Access::Ref) return Holds::Reference;
     if (access == Access::ByRef) return Holds::Anything;
-    return access == Access::I64 || access == Access::V128 ? Holds::Word : Holds::Number;
+    return access == Access::I64 || is_vector(type_of(access)) ? Holds::Word : Holds::Number;
 }
 
 // A reference in the heap is only ever read or written whole, or the collector would see a part of one.

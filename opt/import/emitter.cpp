@@ -10,7 +10,7 @@ void invalid_il(const std::string& problem) { throw InputError("invalid IL: " + 
 
 const TypeDesc* storage_type(TypeSystem& types, Access access) {
     using enum WellKnown;
-    constexpr WellKnown kTypes[] = {SByte, Byte, Int16, UInt16, Int32, Int64, Single, Double, Void, Object};
+    constexpr WellKnown kTypes[] = {SByte, Byte, Int16, UInt16, Int32, Int64, Single, Double, Void, Void, Object};
     return access == Access::ByRef ? types.well_known(Byte)->byref_type() : types.well_known(kTypes[size_t(access)]);
 }
 

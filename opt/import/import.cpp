@@ -42,7 +42,8 @@ public:
 private:
     struct Prefixes {
         const TypeDesc* constraint = nullptr;
-        uint8_t memory_flags = 0;
+        bool is_volatile = false;
+        bool may_be_unaligned = false;
         bool read_only = false;
         bool tail = false;
     };
@@ -118,6 +119,10 @@ void Importer::import_block(uint32_t offset) {
             import_prefix(instruction);
             continue;
         }
+        // An instruction that acquires or releases may need its address aligned, so fences do that work instead.
+        prefixes_.may_be_unaligned |= instruction.opcode == Opcode::Ldobj || instruction.opcode == Opcode::Stobj;
+        const bool is_fenced = prefixes_.is_volatile && prefixes_.may_be_unaligned;
+        if (is_fenced) e_.emit({.op = Op::Fence, .detail = uint8_t(FenceKind::Release)});
         if (flow == il::Flow::Call)
             import_call(instruction);
         else if (flow != il::Flow::Next)
@@ -126,15 +131,17 @@ void Importer::import_block(uint32_t offset) {
                  !import_array(instruction) && !import_arithmetic(instruction))
             throw InputError("it uses " + std::string(instruction.info().name) +
                              ", which the runtime does not support");
+        if (is_fenced) e_.emit({.op = Op::Fence, .detail = uint8_t(FenceKind::Acquire)});
         prefixes_ = {};
     } while (!reader_.at_end() && !outline_.starts_block[reader_.offset()]);
     flow_.jump(reader_.offset());
 }
 
-// `unaligned.` and `no.` only permit things.
+// `no.` only permits things.
 void Importer::import_prefix(const il::Instruction& instruction) {
     if (instruction.opcode == Opcode::Constrained) prefixes_.constraint = body_.type(instruction.token());
-    if (instruction.opcode == Opcode::Volatile) prefixes_.memory_flags = kVolatile;
+    if (instruction.opcode == Opcode::Volatile) prefixes_.is_volatile = true;
+    if (instruction.opcode == Opcode::Unaligned) prefixes_.may_be_unaligned = true;
     if (instruction.opcode == Opcode::Readonly) prefixes_.read_only = true;
     if (instruction.opcode == Opcode::Tail) prefixes_.tail = true;
 }
@@ -433,12 +440,12 @@ bool Importer::can_borrow(const TypeDesc* type, bool from_variable) const {
 }
 
 Location Importer::with_prefix(Location location) const {
-    location.flags |= prefixes_.memory_flags;
+    if (prefixes_.is_volatile && !prefixes_.may_be_unaligned) location.flags |= kVolatile;
     return location;
 }
 
 void Importer::push_loaded(const TypeDesc* type, const Location& from) {
-    push(e_.load_value(type, with_prefix(from), prefixes_.memory_flags == 0 && can_borrow(type, false)));
+    push(e_.load_value(type, with_prefix(from), !prefixes_.is_volatile && can_borrow(type, false)));
 }
 
 Function import_body(Runtime& runtime, const MethodDesc* method, const il::Body& body,
@@ -465,7 +472,7 @@ Function import_expansion(Runtime& runtime, const MethodDesc* method) {
 } // namespace import
 
 Function import_method(Runtime& runtime, const MethodDesc* method, const il::MethodSource* source) {
-    if (import::is_always_expanded(method) || method->array_method() != ArrayMethod::None)
+    if (import::is_always_expanded(runtime, method) || method->array_method() != ArrayMethod::None)
         return import::import_expansion(runtime, method);
     return import::import_body(runtime, method, il::body_to_compile(runtime, method), source);
 }

@@ -2,8 +2,9 @@
 
 #include "frontend/il/body.h"
 #include "frontend/il/supplied.h"
+#include "frontend/runtime/vectors.h"
 #include "opt/import/import.h"
-#include "opt/import/intrinsic_table.h"
+#include "opt/import/vector_site.h"
 
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -75,10 +76,27 @@ std::optional<int64_t> constant_getter(Runtime& runtime, const MethodDesc* metho
     }
 }
 
+// The runtime leaves what the CPU has in `g_cpuFeatures`.
+Value is_supported(Emitter& e, const InstructionSet& set) {
+    if (set.feature == 0) return e.i32(1);
+    const Value features = e.load(Access::I32, {.base = e.external("g_cpuFeatures"), .place = Place::Immutable});
+    return e.compare(Condition::Ne, e.binary(Op::And, features, e.i32(set.feature)), e.i32(0));
+}
+
+Expansion expand_vectors(const Site& site) {
+    const TypeDesc* owner = site.method->owner();
+    if (owner->assembly() != site.e.types.core_library() || site.method->is_synthetic()) return std::nullopt;
+    const InstructionSet* set = find_instruction_set(site.e.runtime.target, owner);
+    if (!set) return expand_portable(site);
+    if (site.method->name() == "get_IsSupported") return is_supported(site.e, *set);
+    return is_x86_instruction(site.method) ? expand_x86(site) : std::nullopt;
+}
+
 } // namespace
 
 std::optional<Operand> expand_intrinsic(Emitter& e, const MethodDesc* method, llvm::ArrayRef<Operand> arguments) {
     if (const Intrinsic* row = find_intrinsic(method)) return row->expand({e, method, arguments});
+    if (Expansion vectors = expand_vectors({e, method, arguments})) return vectors;
 
     std::optional<int64_t> known = il::known_result(e.runtime, method);
     if (!known) {
@@ -92,7 +110,10 @@ std::optional<Operand> expand_intrinsic(Emitter& e, const MethodDesc* method, ll
     return e.function.constant(type_of(scalar_access(method->signature().result).value_or(Access::I32)), *known);
 }
 
-bool is_always_expanded(const MethodDesc* method) {
+bool is_always_expanded(const Runtime& runtime, const MethodDesc* method) {
+    if (find_instruction_set(runtime.target, method->owner())) return is_x86_instruction(method);
+    if (method->name() == "get_IsHardwareAccelerated")
+        return method->owner()->assembly() == runtime.types.core_library();
     const Intrinsic* row = find_intrinsic(method);
     return row && row->when == Intrinsic::When::Always;
 }

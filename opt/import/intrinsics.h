@@ -9,7 +9,7 @@ namespace aotc::import {
 std::optional<Operand> expand_intrinsic(Emitter& e, const MethodDesc* method, llvm::ArrayRef<Operand> arguments);
 
 // Whether the method is expanded whatever its arguments, so that its IL, often a mere stand-in, is never wanted.
-bool is_always_expanded(const MethodDesc* method);
+bool is_always_expanded(const Runtime& runtime, const MethodDesc* method);
 
 // `cpblk` and `initblk`.
 void copy_bytes(Emitter& e, const Operand& to, const Operand& from, const Operand& count);

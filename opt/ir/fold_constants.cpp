@@ -144,7 +144,6 @@ Outcome evaluate_binary(const Match& m) {
     case Type::I32: return integer_binary<int32_t>(m);
     case Type::F32: return float_binary<float>(m);
     case Type::F64: return float_binary<double>(m);
-    case Type::V128: return kDeclined;
     default: return m.type == Type::ByRef ? kDeclined : integer_binary<int64_t>(m); // there is no such constant
     }
 }
@@ -154,7 +153,6 @@ Outcome evaluate_unary(const Match& m) {
     case Type::I32: return integer_unary<int32_t>(m);
     case Type::F32: return float_unary<float>(m);
     case Type::F64: return float_unary<double>(m);
-    case Type::V128: return kDeclined;
     default: return integer_unary<int64_t>(m);
     }
 }

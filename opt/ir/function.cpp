@@ -89,7 +89,7 @@ Value Function::create(const Inst& inst, llvm::ArrayRef<Value> operands) {
 Value Function::floating(const Inst& inst) {
     Value& value = floating_[{uint32_t(inst.op) << 8 | uint32_t(inst.type), inst.number, inst.subject}];
     if (value == Value::None) {
-        const uint8_t flags = inst.op == Op::Const ? 0 : kNotNull;
+        const uint8_t flags = inst.op == Op::Const || inst.op == Op::VectorConst ? 0 : kNotNull;
         value =
             create({.op = inst.op, .type = inst.type, .flags = flags, .number = inst.number, .subject = inst.subject});
     }

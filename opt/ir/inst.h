@@ -60,6 +60,8 @@ constexpr OpInfo kOps[] = {
 
 constexpr const effect::OpInfo& info(Op op) { return effect::kOps[uint8_t(op)]; }
 constexpr bool is_call(Op op) { return op >= Op::Call && op <= Op::CallNative; }
+constexpr bool is_vector_op(Op op) { return op >= Op::Broadcast && op <= Op::AnySet; }
+constexpr bool is_machine(Op op) { return op >= Op::Machine && op <= Op::MachineAccess; }
 
 // For floats, Eq and the signed orders are false on NaN; Ne and the unsigned orders are true.
 enum class Condition : uint8_t { Eq, Ne, Lt, Le, Gt, Ge, Below, BelowEq, Above, AboveEq };

@@ -8,8 +8,11 @@
 
 namespace aotc::notation {
 
-constexpr std::string_view kTypes[] = {"void", "i32", "i64", "f32", "f64", "v128", "ref", "byref"};
-constexpr std::string_view kAccesses[] = {"i8", "u8", "i16", "u16", "i32", "i64", "f32", "f64", "v128", "ref", "byref"};
+constexpr std::string_view kTypes[] = {"void", "i32", "i64", "f32", "f64", "v128", "v256", "ref", "byref"};
+constexpr std::string_view kAccesses[] = {"i8",  "u8",  "i16",  "u16",  "i32", "i64",
+                                          "f32", "f64", "v128", "v256", "ref", "byref"};
+constexpr std::string_view kLanes[] = {"i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64", "half"};
+constexpr std::string_view kImmediates[] = {"plain", "immediate"};
 constexpr std::string_view kConditions[] = {"eq", "ne",    "lt",       "le",    "gt",
                                             "ge", "below", "below_eq", "above", "above_eq"};
 constexpr std::string_view kFaults[] = {"null_reference", "index_out_of_range", "overflow", "divide_by_zero",
@@ -34,6 +37,8 @@ constexpr bool is_access(Op op) {
 // The names of the op's details; none if it has no detail.
 constexpr std::span<const std::string_view> details(Op op) {
     if (is_access(op) || op == Op::Extend) return kAccesses;
+    if (is_vector_op(op)) return kLanes;
+    if (is_machine(op)) return kImmediates;
     switch (op) {
     case Op::Compare: return kConditions;
     case Op::ThrowIf: return kFaults;
@@ -54,6 +59,8 @@ constexpr Type implied_type(Op op, uint8_t detail) {
     case Op::UMulOverflows:
     case Op::Extend:
     case Op::Narrow:
+    case Op::SignBits:
+    case Op::AnySet:
     case Op::IsInstance: return Type::I32;
     case Op::SignExtend:
     case Op::ZeroExtend:
@@ -75,6 +82,7 @@ enum class Subject : uint8_t { None, Symbol, Method, Type, Field };
 
 constexpr Subject subject_of(Op op) {
     if (is_access(op)) return Subject::Field;
+    if (is_machine(op) || op == Op::VectorConst) return Subject::Symbol;
     switch (op) {
     case Op::Address:
     case Op::TryAllocate:

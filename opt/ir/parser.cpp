@@ -327,7 +327,10 @@ Value FunctionParser::parse_value() {
     const StringRef name = line_.name();
     if (name == "null") return function_.constant(Type::Ref, 0);
     if (!line_.accept("(")) return value_named(name);
-    const Value constant = function_.constant(get_word<Type>(kTypes, name), line_.integer());
+    const auto type = get_word<Type>(kTypes, name);
+    const Value constant = line_.at("@")
+                               ? function_.floating({.op = Op::VectorConst, .type = type, .subject = parse_symbol()})
+                               : function_.constant(type, line_.integer());
     line_.expect(")");
     return constant;
 }

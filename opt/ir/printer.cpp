@@ -194,6 +194,11 @@ void Printer::print_value(Value value) {
     const Inst inst = index_of(value) < function_.value_limit() ? function_[value] : Inst{};
     switch (inst.op) {
     case Op::Const: return print_constant(inst);
+    case Op::VectorConst:
+        out_ << word(kTypes, inst.type) << '(';
+        print_symbol(*inst.symbol());
+        out_ << ')';
+        return;
     case Op::Address: print_symbol(*inst.symbol()); return print_offset(inst.number);
     case Op::SlotAddress: out_ << "&s" << index_of(inst.slot()); return print_offset(inst.slot_offset());
     default: out_ << 'v' << index_of(value);

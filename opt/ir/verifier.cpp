@@ -6,6 +6,7 @@
 #include "frontend/runtime/symbol.h"
 #include "opt/ir/notation.h"
 #include "opt/ir/printer.h"
+#include "opt/ir/vectors.h"
 
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/DenseSet.h>
@@ -34,9 +35,26 @@ bool is_well_typed_sum(Op op, Type type, Type a, Type b) {
     return is_number(type) && a == type && b == type;
 }
 
+bool is_well_typed_vector_op(const Inst& inst, Type a, Type b, Type c) {
+    const auto lane = Lane(inst.detail);
+    const Type element = type_of(access_of(lane));
+    const bool has_place = is_vector(a) && uint64_t(inst.number) < size_of(a) / size_of(lane);
+    switch (inst.op) {
+    case Op::Broadcast: return is_vector(inst.type) && a == element;
+    case Op::GetLane: return has_place && inst.type == element;
+    case Op::SetLane: return has_place && inst.type == a && b == element;
+    case Op::VectorShl:
+    case Op::VectorShr: return is_vector(a) && inst.type == a && b == Type::I32;
+    case Op::SignBits:
+    case Op::AnySet: return is_vector(a);
+    default: return is_vector(a) && inst.type == a && (b == a || b == Type::Void) && (c == a || c == Type::Void);
+    }
+}
+
 // For the ops that compute a value from their operands alone; nothing for the others.
 std::optional<bool> is_well_typed_computation(const Inst& inst, Type a, Type b, Type c) {
     const Type type = inst.type;
+    if (is_vector_op(inst.op)) return is_well_typed_vector_op(inst, a, b, c);
     switch (inst.op) {
     case Op::Add:
     case Op::Sub: return is_well_typed_sum(inst.op, type, a, b);
@@ -416,7 +434,8 @@ void Verifier::check_types() const {
     const std::optional<bool> computes = is_well_typed_computation(inst, types[0], types[1], types[2]);
     expect(computes ? *computes : has_well_typed_operands(inst, types[0], types[1], types[2]), "wrong operand type");
     const bool has_value = computes || implied != Type::Void || inst.op == Op::Param || inst.op == Op::Result;
-    expect(inst.op == Op::Call || has_value == (inst.type != Type::Void), "this op has another type");
+    expect(inst.op == Op::Call || is_machine(inst.op) || has_value == (inst.type != Type::Void),
+           "this op has another type");
 }
 
 } // namespace

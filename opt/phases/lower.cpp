@@ -44,6 +44,7 @@ private:
         case Op::IsInstance:
             return lower_is_instance(builder_, program_, operand(0), inst.type_desc(), sites_.at(function_, value));
         case Op::TypeObject: return not_null(call_helper(builder_, Helper::TypeFromMethodTable, Type::Ref, operand(0)));
+        case Op::MachineChoice: return choose_immediate(value);
         case Op::GcStatics: return gc_statics(inst.type_desc());
         case Op::ThreadStatics: return thread_statics(inst.type_desc());
         case Op::CheckCast:
@@ -61,6 +62,25 @@ private:
     Value not_null(Value value) {
         function_[value].flags |= kNotNull;
         return value;
+    }
+
+    // An immediate that is still not known picks one of all the instructions that it could make.
+    Value choose_immediate(Value choice) {
+        Inst inst = function_[choice];
+        const auto operands = llvm::to_vector(llvm::ArrayRef<Value>(function_.operands(choice)));
+        const auto count = uint32_t(inst.number);
+        const Block from = builder_.block;
+        builder_.append({.op = Op::Switch, .number = int64_t(function_.switch_tables.size())}, operands.back());
+        SwitchTable& table = function_.switch_tables.emplace_back();
+        Join done(builder_);
+        inst.op = Op::Machine;
+        for (inst.number = 0; inst.number < count; ++inst.number) {
+            table.cases.push_back(inst.number);
+            builder_.block = builder_.new_block();
+            function_.add_edge(from, builder_.block, 1.0F / float(count));
+            done.arrive(builder_.append(inst, llvm::ArrayRef(operands).drop_back()));
+        }
+        return done.resume(inst.type)[0];
     }
 
     Value virtual_target(Value object, const MethodDesc* method) {

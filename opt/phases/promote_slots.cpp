@@ -8,7 +8,7 @@
 // needs it is written through: its stores stay, and the handler loads it.
 #include "opt/phases/phases.h"
 
-#include "opt/ir/builder.h"
+#include "opt/ir/vectors.h"
 #include "opt/phases/slot_parts.h"
 #include "opt/phases/tidy.h"
 
@@ -293,6 +293,8 @@ void Promoter::rewrite_copy(Value copy, const std::optional<SlotRange>& to, cons
 // What a Load of `access` gives at `offset` bytes into `whole`, which was stored as `stored`.
 Value Promoter::piece_of(Value whole, Access stored, uint32_t offset, Access access) {
     if (access == stored && !is_small(access)) return whole;
+    if (is_vector(type_of(stored)))
+        return Vectors{builder_, type_of(stored), lane_of(access)}.get(whole, offset / size_of(access));
     if (offset != 0) {
         if (is_float(type_of(stored))) whole = reinterpret(builder_, whole, unsigned_access(size_of(stored)));
         whole = builder_.binary(Op::UShr, whole, builder_.i32(8 * offset));
@@ -304,19 +306,25 @@ Value Promoter::piece_of(Value whole, Access stored, uint32_t offset, Access acc
 Value Promoter::read(Slot slot, int64_t offset, Access access) {
     const int64_t end = offset + size_of(access);
     const Access word = end - offset > 4 ? Access::I64 : Access::I32;
-    Value bits = function_.constant(type_of(word), 0);
+    const bool has_lanes = is_vector(type_of(access));
+    Value bits = function_.constant(type_of(has_lanes ? access : word), 0);
     for (const uint32_t index : parts_.within({slot, offset, end})) {
         const SlotPart& part = parts_[index];
         if (part.offset == offset && part.access == access) return current_[index];
         if (part.offset <= offset && end <= part.end())
             return piece_of(current_[index], part.access, offset - part.offset, access);
+        if (has_lanes) {
+            bits = Vectors{builder_, type_of(access), lane_of(part.access)}.set(
+                bits, (part.offset - offset) / size_of(part.access), current_[index]);
+            continue;
+        }
         Value piece = reinterpret(builder_, current_[index], unsigned_access(size_of(part.access)));
         if (part.offset < offset) piece = builder_.binary(Op::UShr, piece, builder_.i32(8 * (offset - part.offset)));
         piece = reinterpret(builder_, piece, word);
         if (part.offset > offset) piece = builder_.binary(Op::Shl, piece, builder_.i32(8 * (part.offset - offset)));
         bits = builder_.binary(Op::Or, bits, piece);
     }
-    return reinterpret(builder_, bits, access);
+    return has_lanes ? bits : reinterpret(builder_, bits, access);
 }
 
 // Gives up the memory of the promoted slots, except where stores to it stay.

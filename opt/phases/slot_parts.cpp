@@ -1,6 +1,7 @@
 // Works on a map with an entry for each byte of each slot, which makes overlaps and copies easy, as slots are small.
 #include "opt/phases/slot_parts.h"
 
+#include "frontend/runtime/runtime.h"
 #include "frontend/types/type_desc.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -41,8 +42,8 @@ struct Byte {
 };
 
 // Of several accesses of one size, the first of these is the part's. Integers often just carry the others.
-constexpr Access kPreferred[] = {Access::Ref, Access::ByRef, Access::V128, Access::F64, Access::F32, Access::I64,
-                                 Access::I32, Access::U16,   Access::I16,  Access::U8,  Access::I8};
+constexpr Access kPreferred[] = {Access::Ref, Access::ByRef, Access::V256, Access::V128, Access::F64, Access::F32,
+                                 Access::I64, Access::I32,   Access::U16,  Access::I16,  Access::U8,  Access::I8};
 
 std::optional<Access> preferred_access(uint16_t accesses, uint32_t size) {
     for (const Access access : kPreferred)
@@ -81,6 +82,7 @@ private:
     void mark_struct(const SlotRange& range, const TypeDesc& type, uint8_t flags);
     void mark(const SlotRange& range, uint8_t flags);
     bool share(const SlotRange& to, const SlotRange& from);
+    [[nodiscard]] bool has_only_lanes(llvm::ArrayRef<Byte> map, uint32_t start, Access vector) const;
     [[nodiscard]] bool can_split(Slot slot);
     void split(Slot slot);
 
@@ -224,6 +226,16 @@ bool SlotSurvey::share(const SlotRange& to, const SlotRange& from) {
     return changed;
 }
 
+// Whether the vector at `start` can be cut: each part would then be one of its lanes.
+bool SlotSurvey::has_only_lanes(llvm::ArrayRef<Byte> map, uint32_t start, Access vector) const {
+    if (!function_.runtime || function_.runtime->target.widest_vector == 0 || start % size_of(vector) != 0)
+        return false;
+    for (uint32_t offset = start; offset < start + size_of(vector); ++offset)
+        for (const Access access : kPreferred)
+            if ((map[offset].accesses & bit(access)) && offset % size_of(access) != 0) return false;
+    return true;
+}
+
 bool SlotSurvey::can_split(Slot slot) {
     constexpr uint16_t kReferences = bit(Access::Ref) | bit(Access::ByRef);
     const llvm::ArrayRef<Byte> map = bytes(slot);
@@ -234,7 +246,9 @@ bool SlotSurvey::can_split(Slot slot) {
         if (has(byte, Byte::kPlain | Byte::kTracked) || (byte.accesses & kReferences) == kReferences) return false;
         if (has(byte, Byte::kCut) && offset < whole_until) return false;
         if (byte.accesses & kReferences) whole_until = offset + kPointerSize;
-        if (byte.accesses & bit(Access::V128)) whole_until = offset + size_of(Access::V128);
+        for (const Access vector : {Access::V128, Access::V256})
+            if ((byte.accesses & bit(vector)) && !has_only_lanes(map, offset, vector))
+                whole_until = std::max<uint32_t>(whole_until, offset + size_of(vector));
         copied_only += has(byte, Byte::kRead) && !has(byte, Byte::kNamed);
     }
     return copied_only <= kMostCopiedOnly;
@@ -250,7 +264,7 @@ void SlotSurvey::split(Slot slot) {
             continue;
         }
         uint32_t run = 1;
-        while (run < size_of(Access::V128) && !(map[offset + run].flags & Byte::kCut)) ++run;
+        while (run < size_of(Access::V256) && !(map[offset + run].flags & Byte::kCut)) ++run;
         const int chunk = std::min(int(std::bit_width(run)) - 1, std::countr_zero(offset | kPointerSize));
         result_.parts_.push_back({slot, offset, preferred_access(map[offset].accesses, run).value_or(kChunks[chunk])});
         offset = result_.parts_.back().end();

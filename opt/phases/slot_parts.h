@@ -3,7 +3,8 @@
 // A slot qualifies if its address is only ever the base of a Load, Store, Copy or Zero. It is cut wherever an access
 // starts or ends, so that each write covers whole parts, and only the bytes that something reads get a part at all.
 // Slots that are copied to one another share their cuts. A slot stays in memory if an access is volatile or reaches
-// outside it, if a reference or a vector would be cut or taken for something else, or if too much of it is only copied.
+// outside it, if a reference would be cut or taken for something else or a vector cut between its lanes, or if too much
+// of it is only copied.
 #pragma once
 
 #include "opt/ir/function.h"

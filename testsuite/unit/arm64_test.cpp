@@ -30,7 +30,8 @@ template <typename Write> Trial assemble(Write write, bool gives_float = false) 
 
 void expect_results(std::vector<Trial>& trials, const std::vector<uint64_t>& expected) {
     REQUIRE(run_trials(kArm64, trials) == expected.size());
-    for (size_t index = 0; index < trials.size(); ++index) CHECK(uint64_t(trials[index].runs[0].result) == expected[index]);
+    for (size_t index = 0; index < trials.size(); ++index)
+        CHECK(uint64_t(trials[index].runs[0].result) == expected[index]);
 }
 
 } // namespace
@@ -58,7 +59,8 @@ TEST_CASE("arm64 makes every logical and floating immediate in one instruction")
         REQUIRE(immediate);
         CHECK(float_immediate(std::bit_cast<uint32_t>(float(number)), 4) == immediate);
         CHECK(!float_immediate(bits + 1, 8));
-        trials.push_back(assemble([&](Assembler& as, auto&) { as.emit(FloatMovImmediate, 8, Reg(v0), *immediate); }, true));
+        trials.push_back(
+            assemble([&](Assembler& as, auto&) { as.emit(FloatMovImmediate, 8, Reg(v0), *immediate); }, true));
     }
     expect_results(trials, expected);
 }

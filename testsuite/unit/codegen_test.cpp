@@ -22,7 +22,8 @@ namespace {
 // Functions for one machine, and the interpreter's outcome for each of their runs.
 class Batch {
 public:
-    Batch(const Machine& machine, const char* cpu) : machine_(machine), target_(target_facts(machine.runtime_identifier, cpu)) {}
+    Batch(const Machine& machine, const char* cpu)
+        : machine_(machine), target_(target_facts(machine.runtime_identifier, cpu)) {}
 
     Function& add_function(Runtime* runtime) { return functions_.emplace_back(runtime, nullptr); }
 
@@ -41,8 +42,9 @@ public:
         for (const auto [function, trial] : llvm::zip(functions_, trials_)) {
             for (const Run& run : trial.runs) {
                 if (!is_same(function.results[0], run.result, expected->results.at(0)) || run.logged != expected->calls)
-                    FAIL(describe(function), "given ", Execution{{run.arguments.begin(), run.arguments.end()}}.to_string(), ": ",
-                         run.result, " is not ", expected->to_string());
+                    FAIL(describe(function), "given ",
+                         Execution{{run.arguments.begin(), run.arguments.end()}}.to_string(), ": ", run.result,
+                         " is not ", expected->to_string());
                 ++expected;
             }
         }
@@ -279,7 +281,8 @@ TEST_CASE("machine code computes random expressions") {
                 std::vector<int64_t> x;
                 for (const Type parameter : function.parameters) x.push_back(dice.bits(parameter));
                 // The upper half of an I32's register may hold anything.
-                batch.add_run({{x[0] ^ (int64_t(0x5A5A) << 40), x[1], x[2], x[3], 0, 0, 0, 0, x[4], x[5]}}, interpret(function, x));
+                batch.add_run({{x[0] ^ (int64_t(0x5A5A) << 40), x[1], x[2], x[3], 0, 0, 0, 0, x[4], x[5]}},
+                              interpret(function, x));
             }
         }
         batch.check();

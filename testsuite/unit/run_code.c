@@ -1,7 +1,7 @@
 // Runs pieces of machine code for machine.cpp. All that it reads and writes is 64-bit words.
 //
-// In:  for each piece, its size in words, its code, whether it gives a float, a number of runs, and each run's arguments.
-// Out: for each run, its result, and the number of words that it logged followed by those.
+// In:  for each piece, its size in words, its code, whether it gives a float, a number of runs, and each run's
+// arguments. Out: for each run, its result, and the number of words that it logged followed by those.
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -26,7 +26,7 @@ static Word next(void) {
 }
 
 #define CALL(Result, code, x, f)                                                                                       \
-    ((Result (*)(Word, Word, Word, Word, Word, Word, Word, Word, double, double))(code))(                              \
+    ((Result(*)(Word, Word, Word, Word, Word, Word, Word, Word, double, double))(code))(                               \
         (x)[0], (x)[1], (x)[2], (x)[3], (x)[4], (x)[5], (x)[6], (x)[7], (f)[0], (f)[1])
 
 static void run(const Word* code, Word gives_float) {

@@ -6,6 +6,7 @@
 #include "frontend/il/supplied/reflection.h"
 #include "frontend/runtime/resources.h"
 #include "frontend/runtime/substitutions.h"
+#include "frontend/runtime/vectors.h"
 
 namespace aotc::il {
 namespace {
@@ -15,7 +16,8 @@ struct Fact {
     bool value;
 };
 
-// What the pack asks about the code and data that aotc generates. No class of hardware intrinsics is supported.
+// What the pack asks about the code and data that aotc generates. Import answers first for the vectors that the target
+// has.
 constexpr Fact kFacts[] = {
     {"Internal.Runtime", "MethodTable", "get_SupportsRelativePointers", true},
     {"Internal.StackTraceMetadata", "StackTraceMetadata", "StackTraceHiddenMetadataPresent", true},
@@ -25,13 +27,6 @@ constexpr Fact kFacts[] = {
     {"System.Runtime.Intrinsics", "Vector256", "get_IsHardwareAccelerated", false},
     {"System.Runtime.Intrinsics", "Vector512", "get_IsHardwareAccelerated", false},
 };
-
-// Such as System.Runtime.Intrinsics.X86.Sse2, and the classes nested in it.
-bool is_instruction_set(const TypeDesc* type) {
-    if (type->assembly() != type->system().core_library()) return false;
-    while (type->enclosing_type()) type = type->enclosing_type();
-    return type->name_space().starts_with("System.Runtime.Intrinsics.");
-}
 
 std::optional<bool> fact_about(const MethodDesc* method) {
     if (!method->is_static()) return {};
@@ -132,7 +127,8 @@ bool emit_substituted(Emitter& il, Runtime& runtime) {
         emit_stub(il, *stub);
     else if (std::optional<std::u16string> text = resource_string(runtime, method))
         il.op(Opcode::Ldstr, std::move(*text)).ret();
-    else if (method->is_static() && is_instruction_set(method->owner()))
+    else if (method->is_static() && is_instruction_set(method->owner()) &&
+             !find_instruction_set(runtime.target, method->owner()))
         il.throw_new("System.PlatformNotSupportedException", "Operation is not supported on this platform.");
     else
         return false;

@@ -1,0 +1,43 @@
+# Every method of the vector classes, against the JIT. With FULL=1 all calls are made, and otherwise a seeded share.
+# shellcheck shell=bash disable=SC2154
+
+portable=(Vector128 'Vector128`1' Vector256 'Vector256`1')
+numerics=(Numerics.Vector 'Numerics.Vector`1' Numerics.Vector{2,3,4})
+level_2=(X86.{X86Base,Sse,Sse2,Sse3,Ssse3,Sse41,Sse42,Popcnt,Aes,Pclmulqdq})
+level_3=(X86.{Avx,Avx2,Fma,Bmi1,Bmi2,Lzcnt})
+
+# agrees_with_jit CPU SETTING CLASS...: the JIT runs with the setting in its environment.
+agrees_with_jit() {
+    local stride=16
+    [[ ! ${FULL:-} ]] || stride=1
+    dotnet "$(il_of "$root/testsuite/cli/vectors/write_cases.cs")" "$stride" "${@:3}" >cases.cs
+    mkdir -p bin
+    csc bin/cases.dll cases.cs "$root/testsuite/cli/vectors/harness.cs"
+    env "$2" dotnet bin/cases.dll >expected
+    (($(wc -l <expected) > 50)) || die "there are too few cases"
+    builds bin/cases.dll -o out --cpu "$1" --verify
+    expect_output linux-x64 expected ./out
+}
+
+# Without its intrinsics the JIT runs the library's software code, which works on one lane at a time.
+test_vectors_against_scalar_code_v2() { agrees_with_jit x86-64-v2 DOTNET_EnableHWIntrinsic=0 "${portable[@]::2}" "${numerics[@]}"; }
+test_vectors_against_scalar_code_v3() { agrees_with_jit x86-64-v3 DOTNET_EnableHWIntrinsic=0 "${portable[@]}"; }
+
+test_vectors_of_the_machine_width() { agrees_with_jit x86-64-v3 DOTNET_EnableAVX512=0 "${numerics[@]}"; }
+test_vectors_x86_intrinsics_v2() { agrees_with_jit x86-64-v2 DOTNET_EnableAVX=0 "${level_2[@]}"; }
+test_vectors_x86_intrinsics_v3() { agrees_with_jit x86-64-v3 DOTNET_EnableAVX512=0 "${level_2[@]}" "${level_3[@]}"; }
+
+test_vectors_supported_by_cpu() {
+    compile bin/sets.dll 'using System.Runtime.Intrinsics; using System.Runtime.Intrinsics.X86;
+        System.Console.Write($"{System.Numerics.Vector<int>.Count} {Vector128.IsHardwareAccelerated} {Vector256.IsHardwareAccelerated} ");
+        System.Console.Write($"{Sse42.X64.IsSupported} {Avx2.IsSupported} {Avx512F.IsSupported} {Aes.IsSupported} ");
+        try { System.Console.WriteLine(Bmi2.ParallelBitDeposit((uint)args.Length + 3, 10)); }
+        catch (System.PlatformNotSupportedException) { System.Console.WriteLine(X86Base.CpuId(1, 0).Edx >> 26 & 1); }'
+    builds bin/sets.dll -o out -O0
+    same "$(qemu-x86_64 -cpu Nehalem out 2>/dev/null)" "4 True False True False False False 1"
+    same "$(qemu-x86_64 -cpu Westmere out 2>/dev/null)" "4 True False True False False True 1"
+    builds bin/sets.dll -o out -O0 --cpu x86-64-v3
+    same "$(./out)" "8 True True True True False True 10"
+    said=$(ulimit -c 0 && qemu-x86_64 -cpu Westmere out 2>&1) && die "the program ran on a CPU without AVX2"
+    says "not supported by the current CPU"
+}

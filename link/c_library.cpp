@@ -60,7 +60,7 @@ public:
 
 private:
     [[nodiscard]] fs::path folder(llvm::StringRef pattern) const {
-        return (sysroot_.empty() ? "/" : sysroot_) / llvm::formatv(pattern.data(), system_.machine).str();
+        return (sysroot_.empty() ? "/" : sysroot_) / llvm::formatv(pattern.str().c_str(), system_.machine).str();
     }
 
     [[noreturn]] void fail(std::string_view files, std::string_view package) const {

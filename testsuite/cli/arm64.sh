@@ -1,5 +1,5 @@
 # The target linux-arm64. Its programs run under qemu-user.
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
 
 arm64_builds() { builds "$@" --target linux-arm64; }
 

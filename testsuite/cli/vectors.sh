@@ -1,5 +1,5 @@
 # Every method of the vector classes, against the JIT. With FULL=1 all calls are made, and otherwise a seeded share.
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
 
 portable=(Vector128 'Vector128`1' Vector256 'Vector256`1')
 numerics=(Numerics.Vector 'Numerics.Vector`1' Numerics.Vector{2,3,4})

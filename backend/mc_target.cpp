@@ -75,12 +75,11 @@ void McTarget::encode(const llvm::MCInst& inst, llvm::SmallVectorImpl<char>& byt
     require(fixups.empty(), "MC left a fixup");
 }
 
-void McTarget::disassemble(const MachineCode& code, llvm::raw_ostream& out) const {
-    const bool is_x86 = subtarget->getTargetTriple().isX86(); // written in Intel's syntax, and branching from its end
+void McTarget::disassemble(const MachineCode& code, Listing listing, llvm::raw_ostream& out) const {
     const std::unique_ptr<llvm::MCContext> context = make_context();
     const std::unique_ptr<llvm::MCDisassembler> decoder(target->createMCDisassembler(*subtarget, *context));
     const std::unique_ptr<llvm::MCInstPrinter> printer(
-        target->createMCInstPrinter(subtarget->getTargetTriple(), is_x86, *syntax, *instructions, *registers));
+        target->createMCInstPrinter(subtarget->getTargetTriple(), listing.syntax, *syntax, *instructions, *registers));
     printer->setPrintBranchImmAsAddress(true);
 
     llvm::ArrayRef<Relocation> relocations = code.relocations;
@@ -94,7 +93,7 @@ void McTarget::disassemble(const MachineCode& code, llvm::raw_ostream& out) cons
                                             llvm::nulls()),
                     "the code does not disassemble");
             out << llvm::formatv("{0,6:x-}:", offset);
-            printer->printInst(&inst, is_x86 ? offset + size : offset, "", *subtarget, out);
+            printer->printInst(&inst, listing.branches_from_end ? offset + size : offset, "", *subtarget, out);
             for (; !relocations.empty() && relocations.front().offset < offset + size;
                  relocations = relocations.drop_front())
                 out << "  ; " << relocations.front().target->name();

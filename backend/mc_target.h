@@ -22,6 +22,11 @@ namespace aotc {
 
 struct MachineCode;
 
+struct Listing {
+    unsigned syntax = 0;            // LLVM's number
+    bool branches_from_end = false; // of the instruction
+};
+
 class McTarget {
 public:
     explicit McTarget(llvm::StringRef triple, llvm::StringRef cpu = "", llvm::StringRef features = "");
@@ -39,7 +44,7 @@ public:
     // Appends an instruction whose operands are all known. Safe on any thread, of an McTarget that is never destroyed
     // before it.
     void encode(const llvm::MCInst& inst, llvm::SmallVectorImpl<char>& bytes) const;
-    void disassemble(const MachineCode& code, llvm::raw_ostream& out) const;
+    void disassemble(const MachineCode& code, Listing listing, llvm::raw_ostream& out) const;
 };
 
 } // namespace aotc

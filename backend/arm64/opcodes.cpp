@@ -103,6 +103,6 @@ void encode(Mnemonic mnemonic, Transfer transfer, llvm::ArrayRef<Reg> registers,
     known.encode(inst, bytes);
 }
 
-void disassemble(const MachineCode& code, llvm::raw_ostream& out) { tables().disassemble(code, out); }
+void disassemble(const MachineCode& code, llvm::raw_ostream& out) { tables().disassemble(code, {}, out); }
 
 } // namespace aotc::arm64

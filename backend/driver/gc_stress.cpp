@@ -16,8 +16,11 @@ const MethodDesc* stress_method(const Function& function, std::string_view name)
     return function.runtime->types.get_type(kSupportAssembly, "Aotc", "GcStress")->get_method(name);
 }
 
-// The runtime's own managed code dispatches exceptions, and forbids collections for parts of that.
-bool may_collect_in(const MethodDesc* method, const MethodDesc* poll) {
+// The runtime's own managed code dispatches exceptions, and forbids collections for parts of that. A
+// thread that walks its own stack must not start one either, and lowering may have that code call any late helper.
+bool may_collect_in(const Function& function, const MethodDesc* poll) {
+    const MethodDesc* method = function.method;
+    if (llvm::is_contained(function.runtime->late_helpers(), method)) return false;
     const TypeDesc* outermost = method->owner();
     while (outermost->enclosing_type()) outermost = outermost->enclosing_type();
     return method->assembly() != poll->assembly() && outermost->name_space() != "System.Runtime" &&
@@ -49,7 +52,7 @@ void start_gc_stress(Function& function) {
 
 void insert_gc_polls(Function& function, uint64_t seed) {
     const MethodDesc* poll = stress_method(function, "Poll");
-    if (!may_collect_in(function.method, poll)) return;
+    if (!may_collect_in(function, poll)) return;
 
     SideTable<Block, bool> is_done(function.block_limit());
     uint64_t site = seed;

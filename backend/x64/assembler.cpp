@@ -315,6 +315,9 @@ void Assembler::jump_if(Cc cc, mir::Label to) {
     }
 }
 
-void disassemble(const MachineCode& code, llvm::raw_ostream& out) { tables().disassemble(code, out); }
+void disassemble(const MachineCode& code, llvm::raw_ostream& out) {
+    constexpr unsigned kIntelSyntax = 1;
+    tables().disassemble(code, {kIntelSyntax, true}, out);
+}
 
 } // namespace aotc::x64

@@ -1,5 +1,6 @@
 // Hashes, ciphers and signatures, and HTTP over TLS to a server of the test's own on the loopback interface.
 // Not on win-x64: Wine 8 does not implement a property of RSA keys that .NET reads.
+// Not on linux-arm64: the emulator has no OpenSSL to load.
 using System;
 using System.IO;
 using System.Net;

@@ -91,7 +91,7 @@ export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu WINEPREFIX=$cache/wine WINEDEBUG=-a
 # Wine's first start takes long and talks. Its server would keep the output of the case that started it open.
 start_wine() {
     mkdir -p "$WINEPREFIX"
-    if wineserver --persistent=120 &>/dev/null; then wineboot &>/dev/null; fi
+    if wineserver --persistent=120 &>/dev/null 3>&-; then wineboot &>/dev/null 3>&-; fi
 }
 
 # wine_suspension: compiles here, and prints the name of, the object that lets the runtime stop threads under Wine.

@@ -86,6 +86,7 @@ std::string Symbol::name() const {
     case SymbolKind::PInvokeCell: return "pinvoke:" + method->full_name();
     case SymbolKind::Counters: return "counters:" + method->full_name();
     case SymbolKind::ProfileTable: return "profile_table";
+    case SymbolKind::Frozen: return "frozen:" + type->full_name();
     }
     bug("a symbol has no kind");
 }

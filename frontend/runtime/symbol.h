@@ -31,6 +31,7 @@ enum class SymbolKind : uint8_t {
     PInvokeCell,   // method: the MethodFixupCell of a lazily bound P/Invoke
     Counters,      // method: its profile counters
     ProfileTable,  // describes all counters to the code that writes the profile
+    Frozen,        // type: an object that was made at build time. It is a FrozenObject (opt/ir/initial_state.h)
 };
 
 struct Symbol {
@@ -43,7 +44,8 @@ struct Symbol {
     uint64_t stable_hash = 0; // the same in every run: the key to sort by
 
     [[nodiscard]] bool is_object() const {
-        return kind == SymbolKind::RuntimeType || kind == SymbolKind::StringLiteral || kind == SymbolKind::Singleton;
+        return kind == SymbolKind::RuntimeType || kind == SymbolKind::StringLiteral || kind == SymbolKind::Singleton ||
+               kind == SymbolKind::Frozen;
     }
     [[nodiscard]] bool is_method_table() const {
         return kind == SymbolKind::MethodTable || kind == SymbolKind::Constructible;

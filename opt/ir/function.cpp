@@ -30,6 +30,9 @@ Function Function::clone() const {
     copy.is_debuggable = is_debuggable;
     copy.goal = goal;
     copy.profiled_calls = profiled_calls;
+    copy.field_notes = field_notes;
+    copy.initial_state = initial_state;
+    copy.memory_facts = memory_facts;
     copy.switch_tables = switch_tables;
     copy.regions = regions;
     copy.frames = frames;

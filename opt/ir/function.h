@@ -24,7 +24,10 @@
 
 namespace aotc {
 
+class InitialState;
+class MemoryFacts;
 class Runtime;
+struct FieldNotes;
 
 struct Edge {
     Block to;
@@ -125,6 +128,11 @@ public:
     // How often training called it, for each IL instruction that training executed in all; absent if no profile knows
     // the method. Times a block's weight, it compares across methods. Absolute counts must never matter.
     std::optional<double> profiled_calls;
+    // What import saw of fields and the instructions do not show; null if nothing, or once it has been read.
+    std::shared_ptr<FieldNotes> field_notes;
+    // What is true of memory in the whole program. Both are null until discovery has ended, and may stay so.
+    const InitialState* initial_state = nullptr;
+    const MemoryFacts* memory_facts = nullptr;
     std::vector<SlotData> slots;
     std::vector<SwitchTable> switch_tables;
     llvm::SmallVector<RegionData, 1> regions;

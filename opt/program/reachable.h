@@ -8,6 +8,8 @@
 
 namespace aotc {
 
+class InitialState;
+class MemoryFacts;
 class MethodDesc;
 class TypeDesc;
 struct Reflected;
@@ -50,6 +52,9 @@ struct Reachable {
     // What no IR shows the need of, and what reflection can see because of it. Both are null if there is nothing.
     std::shared_ptr<const std::vector<Root>> late_roots;
     std::shared_ptr<const Reflected> reflected;
+    // Found after discovery; null if that was left out.
+    std::shared_ptr<const InitialState> initial_state;
+    std::shared_ptr<const MemoryFacts> memory_facts;
 
     [[nodiscard]] bool has_code(const MethodDesc* method) const;
     [[nodiscard]] bool is_constructed(const TypeDesc* type) const;

@@ -82,7 +82,7 @@ private:
 const mir::Target& target(const TargetFacts& facts) {
     static const Aapcs64 kBase({});
     static const Aapcs64 kWithAtomics({.lse = true});
-    return facts.cpu == "armv8-a" ? kBase : kWithAtomics;
+    return facts.has_direct_atomics ? kWithAtomics : kBase;
 }
 
 Chunk unboxing_stub(aotc::Label method) {

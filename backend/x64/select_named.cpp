@@ -5,11 +5,23 @@
 #include "frontend/errors.h"
 #include "frontend/runtime/symbol.h"
 
+#include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/StringMap.h>
+
 namespace aotc::x64 {
 namespace {
 
+// A search tries dozens of spellings, and a program asks for few forms many times.
+std::optional<NamedForm> known_form(const std::string& name, uint32_t size, Features features, std::string_view shape) {
+    thread_local llvm::StringMap<std::optional<NamedForm>> forms;
+    const llvm::SmallString<32> key{name, !features.avx ? " " : size == size_of(Type::V256) ? " Y" : " V", shape};
+    const auto [entry, is_new] = forms.try_emplace(key);
+    if (is_new) entry->second = find_named_form(name, size, features, shape);
+    return entry->second;
+}
+
 NamedForm form_of(const std::string& name, uint32_t size, Features features, std::string_view shape) {
-    const std::optional<NamedForm> form = find_named_form(name, size, features, shape);
+    const std::optional<NamedForm> form = known_form(name, size, features, shape);
     if (!form) bug("x64 has no " + name + " with the operands " + std::string(shape));
     return *form;
 }
@@ -32,7 +44,7 @@ mir::VReg Selection::Vectors::instruction(const std::string& name, uint32_t size
     const auto find = [&](bool reads) -> std::optional<NamedForm> {
         const std::string shape = std::string(result != Type::Void, 'r') + std::string(sources.size() - 1, 'r') +
                                   (reads ? "m" : "r") + (immediate ? "i" : "");
-        return reads ? find_named_form(name, size, s_.features_, shape) : form_of(name, size, s_.features_, shape);
+        return reads ? known_form(name, size, s_.features_, shape) : form_of(name, size, s_.features_, shape);
     };
     const std::optional<NamedForm> reading = can_read(sources.back().value, name) ? find(true) : std::nullopt;
     const NamedForm form = reading ? *reading : *find(false);

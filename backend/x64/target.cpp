@@ -61,7 +61,7 @@ private:
 template <const Abi& kAbi> const mir::Target& target(const TargetFacts& facts) {
     static const X64 kVersion2(kAbi, {});
     static const X64 kVersion3(kAbi, {.avx = true, .bmi = true});
-    return facts.cpu == "x86-64-v2" ? kVersion2 : kVersion3;
+    return facts.widest_vector == size_of(Type::V256) ? kVersion3 : kVersion2;
 }
 
 template <const Abi& kAbi> Chunk unboxing_stub(aotc::Label method) {

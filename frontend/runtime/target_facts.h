@@ -17,7 +17,7 @@ CallShape system_v_shape(const Signature& signature);
 struct InstructionSet {
     std::string_view family;
     std::string_view name;
-    uint32_t feature = 0; // if the CPU may lack it: the runtime's bit, which the program tests
+    uint32_t feature = 0; // the runtime's bit, if a CPU may lack it. The program tests it, unless it is required
 };
 
 // The defaults are linux-x64's, without vectors.
@@ -26,7 +26,9 @@ struct TargetFacts {
     std::string cpu = "x86-64-v2";
     uint32_t required_cpu_features = 1; // the runtime's mask, which it checks at start-up
     uint32_t widest_vector = 0;         // the bytes of a vector register; 0 if vectors run in software
+    uint32_t narrowest_vector = 16;     // the bytes of the smallest vector that such a register holds
     bool has_fused_multiply_add = false;
+    bool has_direct_atomics = true; // an atomic update needs no loop
     std::span<const InstructionSet> instruction_sets;
     uint32_t integer_results = 2; // how many results a managed call can return in registers
     uint32_t float_results = 2;
@@ -38,7 +40,8 @@ struct TargetFacts {
     std::vector<std::string> direct_pinvokes; // each "library" or "library!function" that the link will supply
 };
 
-// Throws InputError for a target or CPU that aotc does not know. An empty `cpu` is the target's default.
+// Throws InputError for a target or CPU that aotc does not know. An empty `cpu` is the target's default, and a name
+// may be followed by extensions, as in "armv8-a+crc+crypto".
 TargetFacts target_facts(const std::string& runtime_identifier, const std::string& cpu);
 
 } // namespace aotc

@@ -11,8 +11,12 @@ namespace aotc {
 
 class TypeDesc;
 
-// Of Vector128<T>, Vector256<T>, Vector<T>, and the structs of four floats in System.Numerics.
+// Of Vector64<T>, which is an F64, Vector128<T>, Vector256<T>, Vector<T>, and the structs of four floats in
+// System.Numerics.
 std::optional<Access> vector_access(const TypeDesc* type);
+
+// The IsHardwareAccelerated of a class such as Vector128 or Vector128<T>. Nothing for any other type.
+std::optional<bool> is_accelerated(const TypeDesc* type);
 
 // Such as System.Runtime.Intrinsics.X86.Sse2, and the classes nested in it.
 bool is_instruction_set(const TypeDesc* type);

@@ -35,6 +35,7 @@ public:
 
     // TargetFacts::widest_vector, which is also the size of Vector<T>. It must not change once a type is laid out.
     uint32_t widest_vector = 0;
+    uint32_t narrowest_vector = 16; // likewise TargetFacts'
 
     const Assembly* entry_assembly() const { return entry_; }
     const Assembly* core_library() const { return core_library_; }

@@ -78,7 +78,7 @@ std::optional<int64_t> constant_getter(Runtime& runtime, const MethodDesc* metho
 
 // The runtime leaves what the CPU has in `g_cpuFeatures`.
 Value is_supported(Emitter& e, const InstructionSet& set) {
-    if (set.feature == 0) return e.i32(1);
+    if ((set.feature & ~e.runtime.target.required_cpu_features) == 0) return e.i32(1);
     const Value features = e.load(Access::I32, {.base = e.external("g_cpuFeatures"), .place = Place::Immutable});
     return e.compare(Condition::Ne, e.binary(Op::And, features, e.i32(set.feature)), e.i32(0));
 }
@@ -112,8 +112,6 @@ std::optional<Operand> expand_intrinsic(Emitter& e, const MethodDesc* method, ll
 
 bool is_always_expanded(const Runtime& runtime, const MethodDesc* method) {
     if (find_instruction_set(runtime.target, method->owner())) return is_x86_instruction(method);
-    if (method->name() == "get_IsHardwareAccelerated")
-        return method->owner()->assembly() == runtime.types.core_library();
     const Intrinsic* row = find_intrinsic(method);
     return row && row->when == Intrinsic::When::Always;
 }

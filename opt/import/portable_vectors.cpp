@@ -242,9 +242,6 @@ constexpr Row kRows[] = {
     {"ConvertToInt32Native", convert<Lane::F32, kUnchecked>},
 };
 
-// With the width of register that each needs.
-constexpr std::pair<std::string_view, uint32_t> kClasses[] = {{"Vector128", 16}, {"Vector256", 32}, {"Vector", 16}};
-
 } // namespace
 
 Expansion expand_portable(const Site& site) {
@@ -255,12 +252,7 @@ Expansion expand_portable(const Site& site) {
         return rows;
     }();
 
-    const TypeDesc* owner = site.method->owner();
-    const std::string_view name = owner->name().substr(0, owner->name().find('`'));
-    const auto* known = std::ranges::find(kClasses, name, &std::pair<std::string_view, uint32_t>::first);
-    if (known == std::end(kClasses) || known->second > site.e.types.widest_vector) return std::nullopt;
-    if (site.method->name() == "get_IsHardwareAccelerated") return site.truth(true);
-
+    if (is_accelerated(site.method->owner()) != true) return std::nullopt;
     const Row* row = kByName.lookup(site.method->name());
     const std::optional<VectorSite> s = row ? VectorSite::of(site) : std::nullopt;
     const VectorResult value = s ? row->expand(*s) : std::nullopt;

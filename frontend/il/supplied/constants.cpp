@@ -16,21 +16,16 @@ struct Fact {
     bool value;
 };
 
-// What the pack asks about the code and data that aotc generates. Import answers first for the vectors that the target
-// has.
+// What the pack asks about the code and data that aotc generates.
 constexpr Fact kFacts[] = {
     {"Internal.Runtime", "MethodTable", "get_SupportsRelativePointers", true},
     {"Internal.StackTraceMetadata", "StackTraceMetadata", "StackTraceHiddenMetadataPresent", true},
-    {"System.Numerics", "Vector", "get_IsHardwareAccelerated", false},
-    {"System.Runtime.Intrinsics", "Vector64", "get_IsHardwareAccelerated", false},
-    {"System.Runtime.Intrinsics", "Vector128", "get_IsHardwareAccelerated", false},
-    {"System.Runtime.Intrinsics", "Vector256", "get_IsHardwareAccelerated", false},
-    {"System.Runtime.Intrinsics", "Vector512", "get_IsHardwareAccelerated", false},
 };
 
 std::optional<bool> fact_about(const MethodDesc* method) {
     if (!method->is_static()) return {};
     if (method->name() == "get_IsSupported" && is_instruction_set(method->owner())) return false;
+    if (method->name() == "get_IsHardwareAccelerated") return is_accelerated(method->owner());
     for (const Fact& fact : kFacts)
         if (method->name() == fact.method && method->owner()->is(fact.name_space, fact.type) && is_in_runtime(method))
             return fact.value;

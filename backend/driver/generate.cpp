@@ -94,7 +94,7 @@ MachineCode generate(const Compilation& compilation, const Program& program, Met
     const std::unique_ptr<Function> function = std::move(job.optimized.ir);
     compilation.profiling.lower_probes(*function); // once, as it adds counters to the program
     auto [code, assembly] = compilation.attempts.run(job, Stretch::Generate, [&](Attempt& attempt, Effort effort) {
-        return attempt_generation(compilation, program, function->clone(), attempt, effort);
+        return attempt_generation(compilation, program, function->copy(), attempt, effort);
     });
     code.heat = job.heat;
     const Detail detail = compilation.request.detail;

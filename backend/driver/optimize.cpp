@@ -35,12 +35,11 @@ public:
         for (MethodJob& job : jobs_)
             job.is_inlinable = (job.effort != Effort::None || is_bisecting) &&
                                !inline_obstacle(job.method, job.imported.summary, compilation_.pipeline.options);
-        for (const Level& level : inlinable_levels())
+        for (const Level& level : inlinable_levels()) {
             compilation_.workers.for_each(level.size(), [&](size_t index) { optimize(*level[index]); });
-        for (MethodJob& job : jobs_) {
-            job.needs = Needs();
-            if (job.is_inlinable) job.imported.ir.reset();
+            for (MethodJob* job : level) job->imported.ir.reset();
         }
+        for (MethodJob& job : jobs_) job.needs = Needs();
 
         Reachability needed = find_needed();
         run_program_rounds(needed);
@@ -141,7 +140,7 @@ private:
         };
         const auto make = [&](Attempt& attempt, Effort effort) {
             std::pair<MethodJob::Version, InlineDecisions> made;
-            Function function = job.imported.ir->clone();
+            Function function = job.imported.ir->copy();
             compilation_.pipeline.optimize(function,
                                            {*attempt.options, discovered_, hierarchy_, compilation_.profiling.sites(),
                                             callee, effort, job.imported.summary.size, job.call_rate,

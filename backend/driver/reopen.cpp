@@ -71,7 +71,7 @@ private:
         const auto make = [&](Attempt& attempt, Effort effort) {
             std::pair<MethodJob::Version, InlineDecisions> made{MethodJob::Version(), job.inlining};
             InlineDecisions* decisions = compilation_.request.explains_inlining ? &made.second : nullptr;
-            Function function = job.optimized.ir->clone();
+            Function function = job.optimized.ir->copy();
             if (compilation_.pipeline.reopen(function, surroundings(*attempt.options, effort, decisions), attempt))
                 run_step(job.method, "summary", [&] { made.first = keep_version(function); });
             return made;

@@ -13,6 +13,11 @@ namespace {
 
 bool is_gone(const Inst& inst) { return inst.op == Op::Forward || inst.op == Op::Removed; }
 
+Inst slot_address_inst(Slot slot, int32_t offset) {
+    const auto packed = int64_t(uint64_t(index_of(slot)) << 32 | uint32_t(offset));
+    return {.op = Op::SlotAddress, .type = Type::I64, .flags = kNotNull, .number = packed};
+}
+
 } // namespace
 
 Function::Function(Runtime* runtime, const MethodDesc* method)
@@ -56,10 +61,10 @@ Function Function::clone() const {
         if (new_value[value] != Value::None) return new_value[value];
         const Inst& inst = (*this)[value];
         require(inst.has(effect::Floats), "an operand is not defined in a reachable block");
-        if (inst.op != Op::SlotAddress) return new_value[value] = copy.floating(inst);
+        if (inst.op != Op::SlotAddress) return new_value[value] = copy.create(inst);
         std::optional<Slot>& slot = new_slot[inst.slot()];
         if (!slot) slot = copy.add_slot(slots[index_of(inst.slot())]);
-        return new_value[value] = copy.slot_address(*slot, inst.slot_offset());
+        return new_value[value] = copy.create(slot_address_inst(*slot, inst.slot_offset()));
     };
     for (const Block block : order) {
         const BlockData& data = (*this)[block];
@@ -83,20 +88,41 @@ void Function::set_operands(Value value, llvm::ArrayRef<Value> operands) {
 }
 
 Value Function::create(const Inst& inst, llvm::ArrayRef<Value> operands) {
-    const uint32_t index = values_.add();
-    values_[index].inst = inst;
-    values_[index].operands.append(operands.begin(), operands.end());
+    const uint32_t index = values_.add(inst);
+    for (const Value operand : operands) values_[index].operands.push_back(operand);
     return Value(index);
 }
 
 Value Function::floating(const Inst& inst) {
-    Value& value = floating_[{uint32_t(inst.op) << 8 | uint32_t(inst.type), inst.number, inst.subject}];
+    if (floating_room_ == 0) index_floating_values();
+    Value& value = floating_entry(inst);
     if (value == Value::None) {
         const uint8_t flags = inst.op == Op::Const || inst.op == Op::VectorConst ? 0 : kNotNull;
         value =
             create({.op = inst.op, .type = inst.type, .flags = flags, .number = inst.number, .subject = inst.subject});
+        --floating_room_;
     }
     return value;
+}
+
+// The entry that holds the value, or the empty one that is to.
+Value& Function::floating_entry(const Inst& inst) {
+    const auto key = [](const Inst& of) { return std::tuple(of.op, of.type, of.number, of.subject); };
+    const uint64_t mixed = uint64_t(inst.number) + reinterpret_cast<uintptr_t>(inst.subject) + uint64_t(inst.type);
+    for (uint64_t probe = llvm::DenseMapInfo<uint64_t>::getHashValue(mixed);; ++probe) {
+        Value& entry = floating_[probe & (floating_.size() - 1)];
+        if (entry == Value::None || key((*this)[entry]) == key(inst)) return entry;
+    }
+}
+
+void Function::index_floating_values() {
+    constexpr size_t kLeastRoom = 4;
+    llvm::SmallVector<Value, 64> values;
+    for (uint32_t index = 1; index < value_limit(); ++index)
+        if (info(values_[index].inst.op).effects & effect::Floats) values.push_back(Value(index));
+    floating_.assign(std::bit_ceil(4 * (values.size() + kLeastRoom)), Value::None);
+    floating_room_ = floating_.size() / 2 - values.size();
+    for (const Value value : values) floating_entry((*this)[value]) = value;
 }
 
 Value Function::constant(Type type, int64_t bits) {
@@ -113,10 +139,7 @@ Value Function::address(const Symbol* symbol, int64_t offset) {
     return floating({.op = Op::Address, .type = type, .number = offset, .subject = symbol});
 }
 
-Value Function::slot_address(Slot slot, int32_t offset) {
-    const auto packed = int64_t(uint64_t(index_of(slot)) << 32 | uint32_t(offset));
-    return floating({.op = Op::SlotAddress, .type = Type::I64, .number = packed});
-}
+Value Function::slot_address(Slot slot, int32_t offset) { return floating(slot_address_inst(slot, offset)); }
 
 Value Function::add_phi(Block block, Type type) {
     const Value phi = create({.op = Op::Phi, .type = type, .block = block});

@@ -94,16 +94,33 @@ private:
 // An array that grows without moving its items.
 template <typename T, uint32_t kPageSize> class Pages {
 public:
+    Pages() = default;
+    Pages(const Pages& other) {
+        pages_.reserve(other.pages_.size());
+        while (size_ < other.size_) add(other[size_]);
+    }
+    Pages(Pages&& other) noexcept { *this = std::move(other); }
+    Pages& operator=(Pages&& other) noexcept {
+        std::swap(pages_, other.pages_);
+        std::swap(size_, other.size_);
+        return *this;
+    }
+    ~Pages() {
+        for (uint32_t index = 0; index < size_; ++index) std::destroy_at(&(*this)[index]);
+        for (T* page : pages_) std::allocator<T>().deallocate(page, kPageSize);
+    }
+
     T& operator[](uint32_t index) const { return pages_[index / kPageSize][index % kPageSize]; }
     [[nodiscard]] uint32_t size() const { return size_; }
 
-    uint32_t add() {
-        if (size_ % kPageSize == 0) pages_.push_back(std::make_unique<T[]>(kPageSize));
+    template <typename... Parts> uint32_t add(Parts&&... parts) {
+        if (size_ % kPageSize == 0) pages_.push_back(std::allocator<T>().allocate(kPageSize));
+        new (&(*this)[size_]) T{std::forward<Parts>(parts)...};
         return size_++;
     }
 
 private:
-    llvm::SmallVector<std::unique_ptr<T[]>, 2> pages_;
+    llvm::SmallVector<T*, 2> pages_;
     uint32_t size_ = 0;
 };
 
@@ -115,6 +132,11 @@ public:
     // The function starts with an empty entry block. Both arguments are null only in tests.
     Function(Runtime* runtime, const MethodDesc* method);
 
+    Function(Function&&) = default;
+    Function& operator=(Function&&) = default;
+
+    // An exact copy, with the same ids.
+    [[nodiscard]] Function copy() const { return *this; }
     // A dense copy of the reachable blocks, in reverse post-order, and of only the slots and floating values they use.
     [[nodiscard]] Function clone() const;
 
@@ -221,11 +243,17 @@ private:
         llvm::SmallVector<Value, 2> operands;
     };
 
+    Function(const Function&) = default;
+
     void remove_predecessor(Block block, Block predecessor);
+    Value& floating_entry(const Inst& inst);
+    void index_floating_values();
 
     Pages<Node, 16> values_;
     Pages<BlockData, 4> blocks_;
-    llvm::DenseMap<std::tuple<uint32_t, int64_t, const void*>, Value> floating_;
+    // A hash table of the floating values. It is made when first needed, as most kept functions are only read.
+    llvm::SmallVector<Value, 0> floating_;
+    uint32_t floating_room_ = 0; // how many more it takes before it grows
     bool has_forwards_ = false;
 };
 

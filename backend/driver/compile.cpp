@@ -99,7 +99,10 @@ CompileResult compile(const CompileRequest& request) {
     } else {
         clock.begin("write");
         const DebugRequest debug{sources, workers, request.code.level == OptLevel::None};
-        const ImageSummary image = write_image(program, code, profiling.instrumentation(), request.object_path,
+        // A profile tells methods apart by their addresses, and a debugger their variables' types.
+        const bool folds = request.code.level != OptLevel::None && !profiling.instrumentation();
+        const FoldedMethods folded = folds ? fold_identical_code(code, program.reachable) : FoldedMethods();
+        const ImageSummary image = write_image(program, code, folded, profiling.instrumentation(), request.object_path,
                                                request.code.debug_info ? &debug : nullptr);
         if (request.on_warning) llvm::for_each(sources.warnings(), request.on_warning);
         result.methods_compiled = image.methods;

@@ -4,6 +4,7 @@
 #include "backend/image/image.h"
 
 #include "backend/debug/debug_info.h"
+#include "backend/image/dehydration.h"
 #include "backend/image/frozen_objects.h"
 #include "backend/image/managed_code.h"
 #include "backend/image/member_maps.h"
@@ -59,10 +60,10 @@ void describe_for_debuggers(ImageBuilder& image, const DebugRequest& request) {
 
 } // namespace
 
-ImageSummary write_image(const Program& program, std::span<const MachineCode> code,
+ImageSummary write_image(const Program& program, std::span<const MachineCode> code, const FoldedMethods& folded,
                          const Instrumentation* instrumentation, const std::string& object_path,
                          const DebugRequest* debug) {
-    ImageBuilder image(program, code);
+    ImageBuilder image(program, code, folded);
     std::vector<Export> exports = image.runtime.exports();
     for (const Export& exported : exports) image.address(SymbolKind::Method, exported.method);
     add_initializer_lists(image);
@@ -75,6 +76,7 @@ ImageSummary write_image(const Program& program, std::span<const MachineCode> co
     add_runtime_type_cells(image);
     add_frozen_segment(image);
     size_t metadata_bytes = add_reflection_data(image);
+    dehydrate_data(image);
     add_configuration(image);
     add_module_header(image);
     if (debug) describe_for_debuggers(image, *debug);

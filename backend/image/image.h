@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backend/codegen/machine_code.h"
+#include "backend/image/code_folding.h"
 
 #include <span>
 #include <string>
@@ -22,7 +23,7 @@ struct ImageSummary {
 };
 
 // The order of `code` does not matter, and entries without a method are ignored. Throws InputError or CompilerBug.
-ImageSummary write_image(const Program& program, std::span<const MachineCode> code,
+ImageSummary write_image(const Program& program, std::span<const MachineCode> code, const FoldedMethods& folded,
                          const Instrumentation* instrumentation, const std::string& object_path,
                          const DebugRequest* debug = nullptr);
 

@@ -10,9 +10,9 @@ constexpr uint32_t kTypeManagerCellSize = 16; // the type manager and the module
 
 } // namespace
 
-ImageBuilder::ImageBuilder(const Program& program, std::span<const MachineCode> code)
+ImageBuilder::ImageBuilder(const Program& program, std::span<const MachineCode> code, const FoldedMethods& folded)
     : program(program), runtime(program.runtime), metadata(program.reachable.reflected.get()),
-      type_manager(object.new_label()) {
+      type_manager(object.new_label()), folded_(folded) {
     code_.reserve(code.size());
     for (const MachineCode& compiled : code)
         if (compiled.method) code_[compiled.method] = &compiled;
@@ -35,7 +35,9 @@ Label ImageBuilder::address(const Symbol* symbol) {
 std::optional<Label> ImageBuilder::alias_of(const Symbol* symbol) {
     if (symbol->kind == SymbolKind::External) return object.external(symbol->external_name);
     if (symbol->kind == SymbolKind::Constructible) return method_table(symbol->type);
-    if (symbol->kind == SymbolKind::Method && !code_.contains(symbol->method))
+    if (symbol->kind != SymbolKind::Method) return std::nullopt;
+    if (const MethodDesc* twin = folded_.lookup(symbol->method)) return address(SymbolKind::Method, twin);
+    if (!code_.contains(symbol->method))
         if (auto import = il::native_import(runtime, symbol->method)) return object.external(import->symbol);
     return std::nullopt;
 }

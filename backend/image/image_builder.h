@@ -3,6 +3,7 @@
 // wanted, which depends on the roots alone.
 #pragma once
 
+#include "backend/image/code_folding.h"
 #include "backend/image/metadata_writer.h"
 #include "backend/image/reference_table.h"
 #include "backend/image/type_hash.h"
@@ -21,6 +22,7 @@ enum class ModuleRow : uint32_t {
     TypeManager = 204,
     EagerConstructors = 205,
     FrozenObjects = 206,
+    DehydratedData = 207,
     ModuleInitializers = 213,
     TypeMap = 301,
     ArrayMap = 302,
@@ -62,7 +64,7 @@ public:
         Record record;
     };
 
-    ImageBuilder(const Program& program, std::span<const MachineCode> code);
+    ImageBuilder(const Program& program, std::span<const MachineCode> code, const FoldedMethods& folded);
 
     Label address(const Symbol* symbol);
     template <class... Subject> Label address(SymbolKind kind, Subject... subject) {
@@ -102,6 +104,7 @@ public:
 private:
     std::optional<Label> alias_of(const Symbol* symbol);
 
+    const FoldedMethods& folded_;
     llvm::DenseMap<const MethodDesc*, const MachineCode*> code_;
     llvm::DenseMap<const TypeDesc*, llvm::SmallVector<const TypeDesc*, 1>> constructed_arrays_;
     llvm::DenseMap<const Symbol*, Label> labels_;

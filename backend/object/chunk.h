@@ -36,6 +36,10 @@ struct Chunk {
     void zeros(size_t count) { bytes.resize(bytes.size() + count); }
     void pad_to(size_t alignment) { zeros(-bytes.size() & (alignment - 1)); }
     void append(std::span<const uint8_t> more) { bytes.insert(bytes.end(), more.begin(), more.end()); }
+    void append(const Chunk& more) {
+        for (const Fixup& fixup : more.fixups) fixups.emplace_back(fixup).offset += size();
+        append(more.bytes);
+    }
     void text(std::string_view more) { bytes.insert(bytes.end(), more.begin(), more.end()); }
 
     // An absolute address; Label::None gives null.

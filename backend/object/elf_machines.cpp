@@ -24,6 +24,7 @@ constexpr ElfMachine::RelocationType kArm64Relocations[] = {
     {Absolute64, R_AARCH64_ABS64},
     {SectionOffset32, R_AARCH64_ABS32},
     {Relative32, R_AARCH64_PREL32},
+    {Call32, R_AARCH64_PLT32},
     {Branch26, R_AARCH64_CALL26}, // linkers treat a jump in the same way
     {Page21, R_AARCH64_ADR_PREL_PG_HI21},
     {PageOffset12, R_AARCH64_ADD_ABS_LO12_NC},

@@ -75,16 +75,24 @@ Spot ObjectFile::add(Section section, uint32_t alignment, const Chunk& chunk) {
     require(!is_zeroed(section), "a zeroed section cannot hold bytes");
     Spot place = reserve(section, alignment, chunk.size());
     SectionData& data = sections_[size_t(section)];
-    std::ranges::copy(chunk.bytes, data.bytes.begin() + place.offset);
-    for (Fixup fixup : chunk.fixups) {
-        fixup.offset += place.offset;
-        data.fixups.push_back(fixup);
-    }
+    data.bytes.resize(place.offset);
+    data.append(chunk);
     return place;
 }
 
 void ObjectFile::patch32(Spot place, uint32_t value) {
     llvm::support::endian::write32le(&sections_[size_t(place.section)].bytes[place.offset], value);
+}
+
+std::pair<Chunk, Spot> ObjectFile::move_to_zeroed(Section section) {
+    SectionData data = std::exchange(sections_[size_t(section)], {});
+    const Spot start = reserve(Section::Zeroed, data.alignment, data.size());
+    for (Target& target : targets_)
+        if (target.state == Target::State::Bound && target.place.section == section)
+            target.place = start + target.place.offset;
+    for (Name& name : names_)
+        if (name.place.section == section) name.place = start + name.place.offset;
+    return {std::move(data), start};
 }
 
 void ObjectFile::add_local_name(const std::string& text, Spot place, uint32_t size) {

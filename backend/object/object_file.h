@@ -73,6 +73,9 @@ public:
     Spot add(Section section, uint32_t alignment, const Chunk& chunk);
     Spot reserve(Section section, uint32_t alignment, uint32_t size); // zeros
     void patch32(Spot place, uint32_t value);
+    // Empties a section, and gives its labels and names as much room in the zeroed one. Returns what it held, and where
+    // that is to go.
+    std::pair<Chunk, Spot> move_to_zeroed(Section section);
 
     // A name that is taken already gets a number after it.
     void add_local_name(const std::string& text, Spot place, uint32_t size);

@@ -84,6 +84,23 @@ il_of() {
     echo "$folder/$name.dll"
 }
 
+# il_of_project NAME: prints the path of the project's assembly, which is built once for each content of its folder.
+il_of_project() {
+    local folder source=$root/testsuite/packages/$1
+    folder=$cache/projects/$1-$({
+        cd "$source" && find . -type f ! -name '*.expected' -exec sha256sum {} + | sort && sdk_folder
+    } | digest)
+    mkdir -p "$folder"
+    (
+        flock 9
+        [[ ! -f $folder/complete ]] || exit 0
+        cp -rT "$source" "$folder/source"
+        dotnet build "$folder/source" -c Release -o "$folder/out" --verbosity quiet --disable-build-servers >&2 9>&-
+        touch "$folder/complete"
+    ) 9>"$folder/lock"
+    echo "$folder/out/$1.dll"
+}
+
 # Targets
 
 export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu WINEPREFIX=$cache/wine WINEDEBUG=-all

@@ -130,7 +130,7 @@ void Selection::select_store(Value store) {
 
 // The barrier releases only into the heap.
 void Selection::select_barrier(Value store) {
-    const bool may_be_elsewhere = ir_[store].place == Place::Unknown;
+    const bool may_be_elsewhere = !selector_.stores_into_heap(store);
     if (may_be_elsewhere && (ir_[store].flags & kVolatile)) emit(Mnemonic::Barrier).immediate(kOrderAll);
     const VReg address = address_in_register(store);
     selector_.emit(mir::Opcode::Call)

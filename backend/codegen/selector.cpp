@@ -4,6 +4,7 @@
 #include "backend/codegen/target.h"
 #include "frontend/errors.h"
 #include "frontend/runtime/runtime.h"
+#include "opt/analysis/frequency.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -211,6 +212,14 @@ bool Selector::needs_barrier(Value store) const {
     return inst.access() == Access::Ref && !(inst.flags & kNoBarrier) && inst.place != Place::Stack &&
            ir[ir.operand(store, 0)].op != Op::SlotAddress && !ir[ir.operand(store, 1)].has(effect::Floats);
 }
+
+bool Selector::stores_into_heap(Value store) const {
+    Value address = ir.operand(store, 0);
+    while (ir[address].op == Op::Add) address = ir.operand(address, 0);
+    return ir[store].place != Place::Unknown || ir[address].type == Type::Ref;
+}
+
+bool Selector::is_in_frequent_block() const { return is_frequent(ir, function.blocks[block_].weight); }
 
 const Symbol* Selector::external(std::string_view name) { return ir.runtime->symbols.external(name); }
 

@@ -79,6 +79,11 @@ public:
     // Whether a hardware fault may stand for a null check here: no handler of this frame could need its roots.
     [[nodiscard]] bool may_fault() const { return function.blocks[block_].region == Region::None; }
     [[nodiscard]] bool needs_barrier(Value store) const;
+    // Whether the Store is known to go into an object, so that its barrier need not check that.
+    [[nodiscard]] bool stores_into_heap(Value store) const;
+    // Whether the Load or Store must fault if its pointer is null.
+    [[nodiscard]] bool checks_null(Value access) const { return facts_[access].checks_null; }
+    [[nodiscard]] bool is_in_frequent_block() const;
 
     InstrBuilder guard(uint8_t condition, Fault fault);
     const Symbol* external(std::string_view name);

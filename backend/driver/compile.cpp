@@ -84,7 +84,9 @@ CompileResult compile(const CompileRequest& request) {
     const Reachable discovered = discover(compilation);
     profiling.finish_discovery(discovered);
     assign_effort(compilation, discovered);
-    const Program program(runtime, optimize_program(compilation, discovered));
+    Reachable needed = optimize_program(compilation, discovered);
+    const std::vector<const TypeDesc*> tested = types_tested_often(compilation, needed);
+    const Program program(runtime, std::move(needed), tested);
     if (!request.explained_name.empty()) return {.explanation = explain_name(compilation, discovered)};
     const std::vector<MachineCode> code = generate_program(compilation, program);
     pipeline.dump.write();

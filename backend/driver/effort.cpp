@@ -5,11 +5,13 @@
 #include "opt/analysis/weights.h"
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/MapVector.h>
 
 namespace aotc {
 namespace {
 
 constexpr double kHotShare = 1e-4;
+constexpr double kLeastHeat = 1e-9; // so that without a profile each use counts the same
 
 class WarmMethods {
 public:
@@ -87,6 +89,20 @@ void assign_effort(Compilation& compilation, const Reachable& discovered) {
         }
         job.effort = effort_for(job, compilation.pipeline, warm);
     }
+}
+
+std::vector<const TypeDesc*> types_tested_often(const Compilation& compilation, const Reachable& needed) {
+    llvm::MapVector<const TypeDesc*, Weight> heats;
+    for (const MethodDesc* method : needed.methods) {
+        const MethodJob& job = compilation.jobs[method];
+        if (job.effort < Effort::Normal) continue;
+        for (const Need& need : job.needs)
+            if (need.kind == Need::Kind::TypeTest && !need.is_rare) heats[need.type()] += Weight(job.heat + kLeastHeat);
+    }
+    auto types = llvm::to_vector(llvm::make_first_range(heats));
+    std::ranges::sort(types, std::greater(),
+                      [&](const TypeDesc* type) { return std::pair(heats[type].rank(), type->stable_hash()); });
+    return {types.begin(), types.end()};
 }
 
 } // namespace aotc

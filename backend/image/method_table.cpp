@@ -223,6 +223,10 @@ void define_method_table(ImageBuilder& image, const Symbol* symbol) {
     out.u16(count_of(vtable.size(), type, "virtual slots"));
     out.u16(count_of(description.interfaces.size(), type, "interfaces"));
     out.u32(image.hashes.of(type));
+    if (!vtable.empty() && !image.program.casts.empty()) {
+        out.u64(image.program.casts.word_of(type));
+        vtable = vtable.drop_front();
+    }
     for (const Symbol* entry : vtable) out.pointer(entry ? image.address(entry) : Label::None);
     for (const TypeDesc* interface : description.interfaces) out.pointer(image.method_table(interface));
     out.relative(image.type_manager);

@@ -58,6 +58,7 @@ private:
     void float_to_uint(const Instr& instr, Reg to, Reg from);
     void stack_alloc(Reg reg, bool clears);
     void try_allocate(const Instr& instr, llvm::ArrayRef<Argument> operands);
+    void store_reference(const Memory& field, Destination destination);
 
     // frames.cpp
     void describe_cfa(Reg reg, uint32_t offset);

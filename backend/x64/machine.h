@@ -51,6 +51,9 @@ enum class Mnemonic : uint8_t {
     Count
 };
 
+// Where a reference is stored. A null pointer must fault.
+enum class Destination : uint8_t { Heap, HeapOrNull, Anywhere };
+
 // What takes a choice of instructions, or several, once the registers are known.
 enum class Macro : uint8_t {
     Sum,     // add or lea
@@ -68,8 +71,9 @@ enum class Macro : uint8_t {
     FloatToInt,
     FloatToUInt,
     ThreadAddress,
-    StackAlloc,  // clears if `condition` is not 0
-    TryAllocate, // `address` has the MethodTable and any constant size, and `immediate` the bits of the words
+    StackAlloc,     // clears if `condition` is not 0
+    TryAllocate,    // `address` has the MethodTable and any constant size, and `immediate` the bits of the words
+    StoreReference, // with the common case of its barrier. `condition` is the Destination
     FullFence,
     Gather, // into xmm0 under the mask in xmm1. `immediate` is LLVM's opcode, and `size` that of the indices
     Count

@@ -56,6 +56,7 @@ void Encoder::expand(Macro macro, const Instr& instr) {
         return load_thread_address(as_, function_.ir, Reg(instr.operands[0].location), instr.address.symbol);
     case Macro::StackAlloc: return stack_alloc(reg_of(operands[0]), instr.condition != 0);
     case Macro::TryAllocate: return try_allocate(instr, operands);
+    case Macro::StoreReference: return store_reference(address_memory(instr), Destination(instr.condition));
     case Macro::Gather: {
         Memory elements = address_memory(instr);
         elements.has_wide_index = size == size_of(Type::V256);
@@ -217,6 +218,39 @@ void Encoder::try_allocate(const Instr& instr, llvm::ArrayRef<Argument> operands
     as_.emit(Mov, 8, {Memory{object, layout::kMethodTable}, temporary});
     for (const uint8_t word : mir::Each(instr.immediate))
         as_.emit(Mov, 8, {Memory{object, int32_t(word * kPointerSize)}, *next++});
+    code_.bind(done);
+    as_.forget_flags();
+}
+
+// The barrier has nothing to do if the field's card is marked already and no background collection watches writes.
+// Either changes only while the thread is stopped. The test comes first, as the runtime's routine stores too, and a
+// second store could undo another thread's.
+void Encoder::store_reference(const Memory& field, Destination destination) {
+    constexpr int64_t kCardShift = 11;
+    const auto variable = [&](std::string_view name) { return function_.ir.runtime->symbols.external(name); };
+    const Reg scratch = as_.abi.integer_arguments[0];
+    const Label store = code_.new_label();
+    const Label done = code_.new_label();
+    if (destination == Destination::HeapOrNull) as_.emit(Test, 4, {field, scratch});
+    as_.emit(Lea, 8, {scratch, field});
+    if (destination == Destination::Anywhere) {
+        as_.emit(Cmp, 8, {scratch, Memory{.symbol = variable("g_highest_address")}});
+        as_.jump_if(Cc::Ae, store);
+        as_.emit(Cmp, 8, {scratch, Memory{.symbol = variable("g_lowest_address")}});
+        as_.jump_if(Cc::B, store);
+    }
+    as_.emit(Shr, 8, {scratch, Immediate{kCardShift}});
+    as_.emit(Add, 8, {scratch, Memory{.symbol = variable("g_card_table")}});
+    as_.emit(ZeroExtend8, 4, {scratch, Memory{scratch}});
+    as_.emit(Inc, 1, {scratch}); // a marked card is 0xFF
+    as_.emit(Or, 8, {scratch, Memory{.symbol = variable("g_write_watch_table")}});
+    const auto call_barrier = [=, this, barrier = variable("RhpAssignRef")](Label) {
+        as_.emit(Lea, 8, {scratch, field});
+        as_.call(barrier);
+    };
+    rarely(Cc::Ne, call_barrier, done);
+    code_.bind(store);
+    as_.emit(Mov, 8, {field, as_.abi.integer_arguments[1]});
     code_.bind(done);
     as_.forget_flags();
 }

@@ -171,6 +171,16 @@ bool Selection::select_update(Value store, Value stored) {
 
 void Selection::select_barrier(Value store) {
     const mir::MemoryOperand field = address_of(store);
+    const bool is_in_heap = selector_.stores_into_heap(store);
+    const RegSet clobbered = bit(abi_.integer_arguments[0]) | bit(r10) | bit(r11);
+    if (selector_.is_in_frequent_block()) {
+        const Destination destination = !is_in_heap                    ? Destination::Anywhere
+                                        : selector_.checks_null(store) ? Destination::HeapOrNull
+                                                                       : Destination::Heap;
+        InstrBuilder instr = emit(Macro::StoreReference).memory(field).clobbers(clobbered);
+        instr.fixed_use(use(right(store)), abi_.integer_arguments[1]).instr.condition = uint8_t(destination);
+        return;
+    }
     VReg address = field.base;
     if (field.address.anchor != mir::Address::Anchor::None || field.address.displacement != 0 ||
         field.index != VReg::None) {
@@ -178,11 +188,11 @@ void Selection::select_barrier(Value store) {
         emit(Mnemonic::Lea).def(address).memory(field);
     }
     selector_.emit(mir::Opcode::Call)
-        .direct(selector_.external(ir_[store].place == Place::Unknown ? "RhpCheckedAssignRef" : "RhpAssignRef"))
+        .direct(selector_.external(is_in_heap ? "RhpAssignRef" : "RhpCheckedAssignRef"))
         .flag(mir::kLeaf)
         .fixed_use(address, abi_.integer_arguments[0])
         .fixed_use(use(right(store)), abi_.integer_arguments[1])
-        .clobbers(bit(abi_.integer_arguments[0]) | bit(r10) | bit(r11));
+        .clobbers(clobbered);
 }
 
 void Selection::select_thread_address(Value value) {

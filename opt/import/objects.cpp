@@ -2,6 +2,7 @@
 
 #include "frontend/il/supplied.h"
 #include "frontend/runtime/object_layout.h"
+#include "frontend/types/casting.h"
 #include "opt/import/calls.h"
 
 namespace aotc::import {
@@ -24,6 +25,13 @@ Value checked_index(Emitter& e, const Operand& index, Value length) {
 }
 
 const TypeDesc* without_nullable(const TypeDesc* type) { return type->is_nullable() ? type->arguments()[0] : type; }
+
+// The element type that the array is declared to have, if the value is declared to fit it.
+const TypeDesc* fitting_element(const Operand& array, const TypeDesc* named, const Operand& value) {
+    if (!named->is_object()) return named;
+    const TypeDesc* declared = array.type && array.type->is_vector() ? array.type->element() : nullptr;
+    return declared && (declared->is_object() || (value.type && can_cast(value.type, declared))) ? declared : nullptr;
+}
 
 Location box_contents(Value object) { return {object, layout::kFirstField, Place::Field}; }
 
@@ -143,7 +151,8 @@ void store_element(Emitter& e, const Operand& array, const TypeDesc* element, co
                    const Operand& value) {
     const bool is_exact = array.type && array.type->is_array() && has_no_subtypes(array.type->element());
     if (element->is_reference_type() && !is_exact)
-        e.emit({.op = Op::CheckArrayStore}, {e.scalar(array, Type::Ref), e.scalar(value, Type::Ref)});
+        e.emit({.op = Op::CheckArrayStore, .subject = fitting_element(array, element, value)},
+               {e.scalar(array, Type::Ref), e.scalar(value, Type::Ref)});
     e.store_value(element, location, value);
 }
 

@@ -96,6 +96,7 @@ constexpr Subject subject_of(Op op) {
     case Op::NewArray:
     case Op::IsInstance:
     case Op::CheckCast:
+    case Op::CheckArrayStore:
     case Op::InitClass:
     case Op::GcStatics:
     case Op::ThreadStatics:

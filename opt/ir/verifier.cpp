@@ -414,7 +414,8 @@ void Verifier::check_types() const {
     const Type implied = notation::implied_type(inst.op, inst.detail);
     expect(implied == Type::Void || inst.type == implied, "this op has another type");
     const bool may_lack_subject = notation::subject_of(inst.op) == notation::Subject::None ||
-                                  notation::is_access(inst.op) || inst.op == Op::HandlerEntry;
+                                  notation::is_access(inst.op) || inst.op == Op::HandlerEntry ||
+                                  inst.op == Op::CheckArrayStore;
     expect(inst.subject != nullptr || may_lack_subject || function_.method == nullptr, "the subject is missing");
 
     switch (inst.op) {

@@ -39,6 +39,7 @@ private:
         const auto operand = [&](size_t index) { return function_.operand(value, index); };
         switch (inst.op) {
         case Op::VirtualTarget: return virtual_target(operand(0), inst.method());
+        case Op::CallNative:
         case Op::New:
         case Op::NewArray: return allocations_.lower(builder_, value);
         case Op::IsInstance:
@@ -50,7 +51,9 @@ private:
         case Op::CheckCast:
             lower_check_cast(builder_, program_, operand(0), inst.type_desc(), sites_.at(function_, value));
             break;
-        case Op::CheckArrayStore: lower_check_array_store(builder_, operand(0), operand(1)); break;
+        case Op::CheckArrayStore:
+            lower_check_array_store(builder_, program_, operand(0), operand(1), inst.type_desc());
+            break;
         case Op::InitClass: init_class(inst.type_desc()); break;
         case Op::Copy: lower_copy(builder_, inst, operand(0), operand(1)); break;
         case Op::Zero: lower_zero(builder_, inst, operand(0)); break;
@@ -126,13 +129,16 @@ private:
 } // namespace
 
 Changes lower(Function& function, const Program& program, const SiteProfiles& sites) {
-    const auto is_abstract = [&](Value value) { return (info(function[value].op).effects & effect::Abstract) != 0; };
     const AllocationLowering allocations(function);
+    const auto is_lowered = [&](Value value) {
+        const Op op = function[value].op;
+        return (info(op).effects & effect::Abstract) != 0 || (op == Op::CallNative && allocations.is_inline(value));
+    };
     bool changed = false;
     for (const Block block : function.reverse_post_order()) {
-        if (llvm::none_of(function[block].insts, is_abstract)) continue;
+        if (llvm::none_of(function[block].insts, is_lowered)) continue;
         expand_block(function, block, [&](Builder& builder, InstGroup group) {
-            if (is_abstract(group[0])) Lowering(builder, program, sites, allocations).lower(group[0]);
+            if (is_lowered(group[0])) Lowering(builder, program, sites, allocations).lower(group[0]);
         });
         changed = true;
     }

@@ -23,7 +23,9 @@ Value lower_is_instance(Builder& builder, const Program& program, Value object, 
                         llvm::ArrayRef<LikelyValue> likely);
 void lower_check_cast(Builder& builder, const Program& program, Value object, const TypeDesc* type,
                       llvm::ArrayRef<LikelyValue> likely);
-void lower_check_array_store(Builder& builder, Value array, Value object);
+// The object is null or an instance of `element`, unless that is null.
+void lower_check_array_store(Builder& builder, const Program& program, Value array, Value object,
+                             const TypeDesc* element);
 
 // lower_copies.cpp
 void lower_copy(Builder& builder, const Inst& copy, Value to, Value from);

@@ -2,7 +2,8 @@
 
 #include "frontend/runtime/object_layout.h"
 #include "frontend/runtime/runtime.h"
-#include "frontend/types/type_desc.h"
+#include "frontend/types/type_system.h"
+#include "opt/analysis/frequency.h"
 #include "opt/phases/expand.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -10,16 +11,23 @@
 namespace aotc {
 namespace {
 
-constexpr double kLeastRate = 1e-5;                    // executions for each IL instruction of training
 constexpr uint32_t kLargestArray = 4096;               // bytes; the buffer is about twice that
 constexpr uint32_t kLargestObject = 64 * kPointerSize; // TryAllocate has a bit for each word
 constexpr size_t kMostWords = 3;                       // each takes a register
 constexpr size_t kLongestSearch = 32;                  // instructions
 constexpr float kRefill = 0.005F;
 
-bool can_be_inline(const Inst& inst) {
-    const TypeDesc* type = inst.type_desc();
-    return inst.op == Op::NewArray || (!type->finalizer() && type->instance_size() <= kLargestObject);
+// CoreLib makes every string by calling the runtime with the MethodTable and the length.
+bool makes_string(const Function& function, Value value) {
+    if (function[value].op != Op::CallNative) return false;
+    const Inst& target = function[function.operands(value).back()];
+    return target.op == Op::Address && target.symbol()->external_name == "RhNewString";
+}
+
+bool can_be_inline(const Function& function, Value value) {
+    const Inst& inst = function[value];
+    if (inst.op != Op::New) return inst.op == Op::NewArray || makes_string(function, value);
+    return !inst.type_desc()->finalizer() && inst.type_desc()->instance_size() <= kLargestObject;
 }
 
 // The stores of references that can move up to the New: their values exist by then, and nothing sees the object first.
@@ -53,7 +61,9 @@ Value call_allocator(Builder& builder, const Symbol* table, Value length) {
     llvm::SmallVector<Value, 3> operands{builder.function.address(table)};
     std::string_view helper = type->finalizer() ? "RhpNewFinalizable" : "RhpNewFast";
     if (length != Value::None) {
-        helper = type->element()->size() == kPointerSize ? "RhpNewPtrArrayFast" : "RhpNewArrayFast";
+        helper = type->is_string()                         ? "RhNewString"
+                 : type->element()->size() == kPointerSize ? "RhpNewPtrArrayFast"
+                                                           : "RhpNewArrayFast";
         operands.push_back(length);
     }
     operands.push_back(builder.function.address(builder.function.runtime->symbols.external(helper)));
@@ -69,11 +79,14 @@ void try_buffer(Builder& builder, Join& done, const Symbol* table, llvm::ArrayRe
 
 void try_array(Builder& builder, Join& done, const Symbol* table, Value length) {
     const TypeDesc* type = table->type;
-    const uint32_t element = type->element()->size();
+    const uint32_t element = type->is_string() ? sizeof(char16_t) : type->element()->size();
+    // A string has the header before it, and a zero after it.
+    const uint32_t fixed =
+        type->is_string() ? kPointerSize + layout::kStringCharacters + element : type->instance_size();
     Join slow(builder);
     slow.arrive_if(builder.compare(Condition::Above, length, builder.i64(kLargestArray / element)), kRefill);
     const Value unrounded = builder.binary(Op::Add, builder.binary(Op::Mul, length, builder.i64(element)),
-                                           builder.i64(type->instance_size() + kPointerSize - 1));
+                                           builder.i64(fixed + kPointerSize - 1));
     const Value bytes = builder.binary(Op::And, unrounded, builder.i64(-int64_t(kPointerSize)));
     try_buffer(builder, done, table, {bytes, length}, 1U << (layout::kLength / kPointerSize));
     slow.finish();
@@ -82,30 +95,28 @@ void try_array(Builder& builder, Join& done, const Symbol* table, Value length) 
 } // namespace
 
 AllocationLowering::AllocationLowering(const Function& function) {
-    if (function.goal != Goal::Speed || function.profiled_calls == 0.0) return;
+    if (!may_have_frequent_code(function)) return;
     std::optional<BlockWeights> weights;
-    const auto is_frequent = [&](Block block) {
-        if (!weights) weights = block_weights(function);
-        const Weight weight = (*weights)[block];
-        return function.profiled_calls ? (weight * *function.profiled_calls).exceeds(Weight(kLeastRate))
-                                       : weight.exceeds(Weight(1)); // in a loop
-    };
     for (uint32_t index = 1; index < function.block_limit(); ++index) {
         const llvm::ArrayRef<Value> insts = function[Block(index)].insts;
         for (const auto [place, value] : llvm::enumerate(insts)) {
-            const Inst& inst = function[value];
-            if (!inst.has(effect::Allocates) || !can_be_inline(inst) || !is_frequent(Block(index))) continue;
-            frequent_[value] =
-                inst.op == Op::New ? initializing_stores(function, value, insts.drop_front(place + 1)) : Stores();
+            if (!can_be_inline(function, value)) continue;
+            if (!weights) weights = block_weights(function);
+            if (!is_frequent(function, (*weights)[Block(index)])) continue;
+            frequent_[value] = function[value].op == Op::New
+                                   ? initializing_stores(function, value, insts.drop_front(place + 1))
+                                   : Stores();
         }
     }
 }
 
 Value AllocationLowering::lower(Builder& builder, Value allocation) const {
     Function& function = builder.function;
-    const TypeDesc* type = function[allocation].type_desc();
+    const Op op = function[allocation].op;
+    const TypeDesc* type =
+        op == Op::CallNative ? function.runtime->types.well_known(WellKnown::String) : function[allocation].type_desc();
     const Symbol* table = function.runtime->symbols.get(SymbolKind::Constructible, type);
-    const Value length = function[allocation].op == Op::NewArray ? function.operand(allocation, 0) : Value::None;
+    const Value length = op == Op::New ? Value::None : function.operand(allocation, op == Op::NewArray ? 0 : 1);
     const auto found = frequent_.find(allocation);
     if (found == frequent_.end()) return call_allocator(builder, table, length);
 

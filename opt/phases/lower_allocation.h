@@ -14,7 +14,9 @@ public:
     // Looks at the function before any of it is lowered.
     explicit AllocationLowering(const Function& function);
 
-    // The object that takes the place of the New or NewArray.
+    // Whether it is an allocation that tries the buffer. That may be a call of the runtime to make a string.
+    [[nodiscard]] bool is_inline(Value value) const { return frequent_.contains(value); }
+    // The object that takes the place of such a call, or of any New or NewArray.
     Value lower(Builder& builder, Value allocation) const;
 
 private:

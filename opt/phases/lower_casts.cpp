@@ -1,6 +1,7 @@
-// Casts. The whole program is known, so a type with few instances is tested by comparing MethodTables, and only the
-// others go to CoreLib's TypeCast. So do misses on arrays and variant types, whose instances reflection can add to.
-// The types that training saw most are tested for first, whether they are instances or not.
+// Casts. The whole program is known, so a type with one instance is tested by comparing MethodTables, and others by
+// their codes (opt/program/cast_codes.h). A type without a code is tested by a few comparisons, or in CoreLib's
+// TypeCast; the types that training saw most then come first, whether they are instances or not. TypeCast also gets the
+// objects whose types are made at run time or have a say in their casts.
 #include "frontend/runtime/object_layout.h"
 #include "frontend/types/type_system.h"
 #include "opt/ir/known.h"
@@ -28,7 +29,8 @@ struct Guess {
 struct CastPlan {
     llvm::SmallVector<Guess, kMostGuesses> guesses; // before the rest
     llvm::SmallVector<const TypeDesc*, kMostComparisons> compared;
-    bool is_complete = false; // no object of any other type is an instance
+    std::optional<CastCodes::Code> code; // in place of those two
+    bool is_complete = false;            // no object of any other type is an instance
     Helper test = Helper::IsInstanceOfClass;
     Helper check = Helper::CheckCastClass;
 };
@@ -40,14 +42,14 @@ bool stands_alone(const TypeDesc* element) {
     return kind == TypeKind::Struct || kind == TypeKind::R4 || kind == TypeKind::R8;
 }
 
-CastPlan plan_cast(const Hierarchy& hierarchy, const TypeDesc* type) {
+CastPlan plan_cast(const Program& program, const TypeDesc* type) {
     CastPlan plan;
     if (has_lenient_casts(type))
         plan = {.test = Helper::IsInstanceOfAny, .check = Helper::CheckCastAny};
     else if (type->is_interface())
         plan = {.test = Helper::IsInstanceOfInterface, .check = Helper::CheckCastInterface};
 
-    const llvm::ArrayRef<const TypeDesc*> instances = hierarchy.instances_of(type);
+    const llvm::ArrayRef<const TypeDesc*> instances = program.hierarchy.instances_of(type);
     if (type->is_array()) {
         plan.compared.push_back(type);
         plan.is_complete = type->is_vector() && stands_alone(type->element());
@@ -58,13 +60,19 @@ CastPlan plan_cast(const Hierarchy& hierarchy, const TypeDesc* type) {
     } else if (llvm::is_contained(instances, type)) {
         plan.compared.push_back(type);
     }
+    if (plan.is_complete && plan.compared.size() <= 1) return plan;
+    plan.code = program.casts.code_of(type);
+    if (!plan.code) return plan;
+    plan.compared.clear();
+    plan.is_complete = !has_lenient_casts(type) &&
+                       llvm::all_of(instances, [&](const TypeDesc* each) { return decide_cast(each, type) == true; });
     return plan;
 }
 
 void add_guesses(CastPlan& plan, const Program& program, const TypeDesc* type, llvm::ArrayRef<LikelyValue> likely) {
     constexpr float kLeastProbability = 0.3F;
     constexpr float kLeastShare = 0.02F;
-    if (plan.is_complete && plan.compared.size() <= 1) return;
+    if (plan.code || (plan.is_complete && plan.compared.size() <= 1)) return;
     float left = 0;
     for (const LikelyValue& value : likely) left += value.share;
     for (const LikelyValue& value : likely.take_front(kMostGuesses)) {
@@ -86,13 +94,21 @@ Value has_table(Builder& builder, Value table, const TypeDesc* type) {
     return builder.compare(Condition::Eq, table, method_table(builder, type));
 }
 
+Value code_byte(Builder& builder, Value table, uint8_t byte) {
+    return builder.load(Access::U8, {table, layout::kVirtualSlots + byte, Place::Immutable});
+}
+
+Value has_code(Builder& builder, Value table, CastCodes::Code code) {
+    return builder.compare(Condition::Eq, code_byte(builder, table, code.byte), builder.i32(code.value));
+}
+
 } // namespace
 
 Value lower_is_instance(Builder& builder, const Program& program, Value object, const TypeDesc* type,
                         llvm::ArrayRef<LikelyValue> likely) {
     if (type->is_object()) return compare_with_null(builder, Condition::Ne, object);
-    CastPlan plan = plan_cast(program.hierarchy, type);
-    if (plan.is_complete && plan.compared.empty()) return builder.i32(0);
+    CastPlan plan = plan_cast(program, type);
+    if (plan.is_complete && !plan.code && plan.compared.empty()) return builder.i32(0);
     add_guesses(plan, program, type, likely);
 
     Join done(builder);
@@ -100,10 +116,18 @@ Value lower_is_instance(Builder& builder, const Program& program, Value object, 
         const Value cast = call_helper(builder, plan.test, Type::Ref, {method_table(builder, type), object});
         return done.finish(compare_with_null(builder, Condition::Ne, cast), Type::I32)[0];
     };
-    if (plan.compared.empty() && plan.guesses.empty()) return ask_helper();
+    if (!plan.code && plan.compared.empty() && plan.guesses.empty()) return ask_helper();
 
     done.arrive_if(compare_with_null(builder, Condition::Eq, object), kNullProbability, builder.i32(0));
     const Value table = builder.method_table_of(object);
+    if (plan.code) {
+        const Value matches = has_code(builder, table, *plan.code);
+        if (plan.is_complete) return done.finish(matches, Type::I32)[0];
+        done.arrive_if(matches, 0.5F, builder.i32(1));
+        const Value tells_all = code_byte(builder, table, CastCodes::kCompleteByte);
+        done.arrive_if(builder.compare(Condition::Ne, tells_all, builder.i32(0)), 1 - kAlmostNever, builder.i32(0));
+        return ask_helper();
+    }
     for (const Guess& guess : plan.guesses)
         done.arrive_if(has_table(builder, table, guess.type), guess.probability, builder.i32(guess.fits));
     if (plan.is_complete && plan.compared.empty()) return done.finish(builder.i32(0), Type::I32)[0];
@@ -116,14 +140,15 @@ Value lower_is_instance(Builder& builder, const Program& program, Value object, 
 void lower_check_cast(Builder& builder, const Program& program, Value object, const TypeDesc* type,
                       llvm::ArrayRef<LikelyValue> likely) {
     if (type->is_object()) return;
-    CastPlan plan = plan_cast(program.hierarchy, type);
+    CastPlan plan = plan_cast(program, type);
     add_guesses(plan, program, type, likely);
-    const bool compares = !plan.compared.empty() || !plan.guesses.empty();
+    const bool compares = plan.code || !plan.compared.empty() || !plan.guesses.empty();
     Join done(builder);
     if (plan.is_complete || compares)
         done.arrive_if(compare_with_null(builder, Condition::Eq, object), kNullProbability);
     if (compares) {
         const Value table = builder.method_table_of(object);
+        if (plan.code) done.arrive_if(has_code(builder, table, *plan.code), 1 - kAlmostNever);
         for (const Guess& guess : plan.guesses)
             if (guess.fits) done.arrive_if(has_table(builder, table, guess.type), guess.probability);
         for (const TypeDesc* instance : plan.compared) {
@@ -136,16 +161,21 @@ void lower_check_cast(Builder& builder, const Program& program, Value object, co
     done.finish();
 }
 
-void lower_check_array_store(Builder& builder, Value array, Value object) {
+void lower_check_array_store(Builder& builder, const Program& program, Value array, Value object,
+                             const TypeDesc* element) {
     constexpr float kExactProbability = 0.9F;
     const TypeDesc* any_object = builder.function.runtime->types.well_known(WellKnown::Object);
 
     Join done(builder);
-    done.arrive_if(compare_with_null(builder, Condition::Eq, object), kNullProbability);
     const Value array_table = builder.method_table_of(array);
-    const Value element = builder.load(Access::I64, {array_table, layout::kRelatedType, Place::Immutable});
-    done.arrive_if(builder.compare(Condition::Eq, element, builder.method_table_of(object)), kExactProbability);
-    done.arrive_if(has_table(builder, element, any_object), kExactProbability);
+    if (element && program.reachable.is_constructed(element->vector_type())) {
+        done.arrive_if(has_table(builder, array_table, element->vector_type()), 1 - kAlmostNever);
+    } else {
+        done.arrive_if(compare_with_null(builder, Condition::Eq, object), kNullProbability);
+        const Value actual = builder.load(Access::I64, {array_table, layout::kRelatedType, Place::Immutable});
+        done.arrive_if(builder.compare(Condition::Eq, actual, builder.method_table_of(object)), kExactProbability);
+        done.arrive_if(has_table(builder, actual, any_object), kExactProbability);
+    }
     call_helper(builder, Helper::CheckArrayStore, Type::Void, {array, object});
     done.finish();
 }

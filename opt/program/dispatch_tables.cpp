@@ -44,13 +44,13 @@ std::vector<SlotGroup> most_shared_first(llvm::ArrayRef<CalledSlot> slots) {
 
 } // namespace
 
-DispatchTables::DispatchTables(const Reachable& reachable, SymbolTable& symbols) {
+DispatchTables::DispatchTables(const Reachable& reachable, SymbolTable& symbols, uint32_t reserved) {
     // The runtime refuses to allocate a type without slots.
     for (const TypeDesc* type : reachable.constructed) vtables_[type].resize(1);
 
     llvm::DenseMap<const TypeDesc*, llvm::SmallBitVector> taken;
     for (const SlotGroup& group : most_shared_first(reachable.slots)) {
-        llvm::SmallBitVector conflicts;
+        llvm::SmallBitVector conflicts(reserved, true);
         for (const CalledSlot* called : group.slots)
             for (const Receiver& receiver : called->receivers) conflicts |= taken[receiver.type];
         conflicts.push_back(false);

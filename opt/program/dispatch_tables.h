@@ -14,7 +14,8 @@ class SymbolTable;
 
 class DispatchTables {
 public:
-    DispatchTables(const Reachable& reachable, SymbolTable& symbols);
+    // No call goes through the first `reserved` slots.
+    DispatchTables(const Reachable& reachable, SymbolTable& symbols, uint32_t reserved = 0);
 
     // Method and UnboxingStub symbols, and null where nothing is called. Empty exactly if the type is not constructed.
     [[nodiscard]] llvm::ArrayRef<const Symbol*> vtable(const TypeDesc* type) const;

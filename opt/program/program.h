@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/runtime/runtime.h"
+#include "opt/program/cast_codes.h"
 #include "opt/program/dispatch_tables.h"
 #include "opt/program/hierarchy.h"
 #include "opt/program/reachable.h"
@@ -12,14 +13,17 @@
 namespace aotc {
 
 struct Program {
-    Program(Runtime& runtime, Reachable needed)
-        : runtime(runtime), reachable(std::move(needed)), hierarchy(reachable.constructed),
-          dispatch(reachable, runtime.symbols), gc_statics(reachable.with_gc_statics, StaticArea::Gc),
+    // `tested` are the types of the casts that should be quick, the most important first.
+    Program(Runtime& runtime, Reachable needed, llvm::ArrayRef<const TypeDesc*> tested)
+        : runtime(runtime), reachable(std::move(needed)), hierarchy(reachable.constructed), casts(hierarchy, tested),
+          dispatch(reachable, runtime.symbols, casts.empty() ? 0 : 1),
+          gc_statics(reachable.with_gc_statics, StaticArea::Gc),
           thread_statics(reachable.with_thread_statics, StaticArea::Thread) {}
 
     Runtime& runtime;
     const Reachable reachable;
     const Hierarchy hierarchy;
+    const CastCodes casts;
     const DispatchTables dispatch;
     const StaticBlock gc_statics;
     const StaticBlock thread_statics;

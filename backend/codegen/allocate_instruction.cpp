@@ -69,7 +69,8 @@ void Allocator::rescue_survivors(const Instr& instr, const Constraints& constrai
     for (const Operand& use : instr.operands)
         if (use.is_use() && (state(use.vreg).registers & bit(use.fixed) & ~constraints.destroyed))
             lost &= ~bit(use.fixed);
-    lost |= must_leave_for(instr);
+    const RegSet leaving = must_leave_for(instr);
+    lost |= leaving;
 
     llvm::SmallVector<VReg, 16> endangered;
     for (const Reg reg : Each(lost & occupied_)) {
@@ -85,8 +86,7 @@ void Allocator::rescue_survivors(const Instr& instr, const Constraints& constrai
             return use.is_use() && use.vreg == vreg && (bit(use.fixed) & ~constraints.destroyed);
         };
         if (llvm::any_of(instr.operands, is_kept_as_operand)) continue;
-        const bool must_leave = must_leave_for(instr) & state(vreg).registers;
-        const RegSet free = must_leave ? 0 : class_registers(vreg) & ~occupied_ & ~lost;
+        const RegSet free = (leaving & state(vreg).registers) ? 0 : class_registers(vreg) & ~occupied_ & ~lost;
         if (const Reg refuge = refuge_for(vreg, free, instr.is_full_call()); refuge != kNoReg)
             copy_into(refuge, vreg);
         else

@@ -1,5 +1,7 @@
 #include "backend/codegen/block_order.h"
 
+#include "backend/codegen/likely_order.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
@@ -25,35 +27,18 @@ Weight exit_cost(const OrderGraph& graph, BlockId block, BlockId next) {
     return node.weight * (falls_through ? taken : taken + rarest * (kJumpCost - 1));
 }
 
-// A depth-first walk takes the likeliest edge last, which puts its target next. It also covers what the entry does not
-// reach by edges, such as the continuation of a catch.
+// It also covers what the entry does not reach by edges, such as the continuation of a catch.
 std::vector<BlockId> greedy_reverse_post_order(const OrderGraph& graph) {
-    struct Visit {
-        BlockId block;
-        llvm::SmallVector<Successor, 2> remaining; // the likeliest first
-    };
-
-    std::vector<BlockId> order;
-    std::vector<bool> seen(graph.nodes.size());
-    llvm::SmallVector<Visit, 16> path;
-    const auto enter = [&](BlockId block) {
-        if (seen[block]) return;
-        seen[block] = true;
-        path.push_back({block, graph.nodes[block].successors});
-        llvm::sort(path.back().remaining, [](Successor a, Successor b) {
+    const auto edges_of = [&](BlockId block) {
+        auto edges = graph.nodes[block].successors;
+        llvm::sort(edges, [](Successor a, Successor b) {
             return std::pair(Weight(b.probability).rank(), a.to) < std::pair(Weight(a.probability).rank(), b.to);
         });
+        return edges;
     };
-    for (BlockId root = 0; root < graph.nodes.size(); ++root) {
-        const size_t first = order.size();
-        for (enter(root); !path.empty();) {
-            if (path.back().remaining.empty())
-                order.push_back(path.pop_back_val().block);
-            else
-                enter(path.back().remaining.pop_back_val().to);
-        }
-        std::reverse(order.begin() + ptrdiff_t(first), order.end());
-    }
+    std::vector<BlockId> order;
+    std::vector<bool> seen(graph.nodes.size());
+    for (BlockId root = 0; root < graph.nodes.size(); ++root) append_likely_order(root, edges_of, seen, order);
     return order;
 }
 

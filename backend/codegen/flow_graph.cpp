@@ -1,5 +1,6 @@
 #include "backend/codegen/flow_graph.h"
 
+#include "backend/codegen/likely_order.h"
 #include "frontend/errors.h"
 #include "opt/analysis/loops.h"
 
@@ -8,35 +9,21 @@
 namespace aotc::mir {
 namespace {
 
-// A reverse post-order in which loops stay together and likely successors come first: what the search enters first
-// ends up last.
+// A reverse post-order in which loops stay together and likely successors come first.
 std::vector<Block> order_blocks(const Function& ir, const Loops& loops) {
     const auto priority = [&](Block from, Edge edge) {
         const Loop* loop = loops.innermost(from);
         return std::tuple(!loop || loops.contains(*loop, edge.to), Weight(edge.probability).rank(), ~index_of(edge.to));
     };
-    struct Visit {
-        Block block;
-        llvm::SmallVector<Edge, 2> remaining;
-    };
-    llvm::SmallVector<Visit, 16> stack;
-    SideTable<Block, bool> seen(ir.block_limit());
-    const auto enter = [&](Block block) {
-        seen[block] = true;
-        auto& edges = stack.emplace_back(Visit{block, ir[block].successors}).remaining;
+    const auto edges_of = [&](Block block) {
+        auto edges = ir[block].successors;
         llvm::sort(edges, [&](Edge a, Edge b) { return priority(block, a) > priority(block, b); });
+        return edges;
     };
-
+    std::vector<bool> seen(ir.block_limit());
     std::vector<Block> order;
     order.reserve(ir.block_limit());
-    enter(Function::kEntry);
-    while (!stack.empty()) {
-        if (stack.back().remaining.empty())
-            order.push_back(stack.pop_back_val().block);
-        else if (const Block next = stack.back().remaining.pop_back_val().to; !seen[next])
-            enter(next);
-    }
-    std::ranges::reverse(order);
+    append_likely_order(Function::kEntry, edges_of, seen, order);
     return order;
 }
 
@@ -100,7 +87,7 @@ FlowGraph copy_flow_graph(MachineFunction& function) {
     const Function& ir = function.ir;
     const Dominators dominators(ir);
     const Loops loops(ir, dominators);
-    const BlockWeights weights = block_weights(ir);
+    const BlockWeights weights = block_weights(ir, dominators, loops);
 
     FlowGraph graph{order_blocks(ir, loops)};
     SideTable<Block, BlockId> ids(ir.block_limit());

@@ -17,17 +17,19 @@ constexpr uint16_t kMustRun = kChangesMemory | effect::Throws | effect::Terminat
 // An access this close to null faults, and the runtime makes that a NullReferenceException.
 constexpr int64_t kNullPage = 2048;
 
-// The pointer that a Load or Store goes through, if a null one would make it fault.
-Value faulting_pointer(const Function& ir, Value access) {
-    Value pointer = ir.operand(access, 0);
-    uint64_t offset = ir[access].number;
-    if (ir[pointer].op == Op::Add) {
-        if (const auto bytes = ir.constant_bits(ir.operand(pointer, 1))) {
-            offset += *bytes;
-            pointer = ir.operand(pointer, 0);
-        }
-    }
-    return offset < kNullPage ? pointer : Value::None;
+// A pointer without the constant that has been added to it, and that constant.
+std::pair<Value, uint64_t> split_offset(const Function& ir, Value pointer) {
+    const auto bytes = ir[pointer].op == Op::Add ? ir.constant_bits(ir.operand(pointer, 1)) : std::nullopt;
+    return {bytes ? ir.operand(pointer, 0) : pointer, bytes.value_or(0)};
+}
+
+// Whether the Load or Store would fault if the pointer were null.
+bool faults_without(const Function& ir, Value access, Value pointer) {
+    const auto [base, offset] = split_offset(ir, ir.operand(access, 0));
+    const uint64_t from_base = offset + ir[access].number;
+    if (base == pointer) return from_base < kNullPage;
+    const auto [checked_base, checked_offset] = split_offset(ir, pointer);
+    return base == checked_base && from_base - checked_offset < kNullPage;
 }
 
 Helper throw_helper(Fault fault) {
@@ -118,8 +120,9 @@ void Selector::fold_null_checks(Block block) {
         }
         if (waiting.empty()) continue;
         const bool accesses = inst.op == Op::Load || inst.op == Op::Store;
-        const Value pointer = accesses ? faulting_pointer(ir, value) : Value::None;
-        const auto is_checked = [&](Value check) { return ir.operand(check, 0) == pointer; };
+        const auto is_checked = [&](Value check) {
+            return accesses && faults_without(ir, value, ir.operand(check, 0));
+        };
         // A store must not happen ahead of the checks of other pointers.
         if (inst.op == Op::Load || llvm::all_of(waiting, is_checked)) {
             llvm::erase_if(waiting, [&](Value check) {
@@ -128,7 +131,9 @@ void Selector::fold_null_checks(Block block) {
                 return facts_[value].checks_null = true;
             });
         }
-        const bool is_safe_load = ir[pointer].type == Type::Ref || facts_[value].checks_null;
+        const Value base = accesses ? split_offset(ir, ir.operand(value, 0)).first : Value::None;
+        const bool is_safe_load =
+            facts_[value].checks_null || (ir[base].type == Type::Ref && faults_without(ir, value, base));
         if (inst.has(kMustRun) || (accesses && !is_safe_load)) waiting.clear();
     }
 }

@@ -62,6 +62,9 @@ public:
     InstrBuilder emit(Opcode opcode, uint32_t size = 0);
 
     [[nodiscard]] bool has_one_use(Value value) const { return facts_[value].uses == 1; }
+    [[nodiscard]] bool is_live(Value value) const { return facts_[value].is_live; }
+    // Whether something selected so far has asked for it.
+    [[nodiscard]] bool is_needed(Value value) const { return facts_[value].is_needed; }
     // Folding such a value would keep an induction variable alive beside its next value.
     [[nodiscard]] bool feeds_phi(Value value) const { return facts_[value].feeds_phi; }
     [[nodiscard]] bool is_in_current_loop(Value value) const {

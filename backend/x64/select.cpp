@@ -58,7 +58,7 @@ mir::InstrBuilder Selection::add_source(InstrBuilder instr, Value value) {
 
 void Selection::select(Value value) {
     const Inst& inst = ir_[value];
-    if (inst.op == Op::AnySet) return select_choice(value);
+    if (inst.op == Op::AnySet) return select_outcome(value);
     if (is_vector_op(inst.op) || is_machine(inst.op)) return Vectors(*this, value).select();
     if (inst.op >= Op::Add && inst.op <= Op::Mul && !is_float(inst.type) && is_made_by_check(value)) return;
     switch (inst.op) {
@@ -111,8 +111,8 @@ void Selection::select(Value value) {
     case Op::AddOverflows:
     case Op::SubOverflows:
     case Op::MulOverflows:
-    case Op::UMulOverflows:
-    case Op::Select: return select_choice(value);
+    case Op::UMulOverflows: return select_outcome(value);
+    case Op::Select: return select_choices(value);
     case Op::Extend: return extend(inst.access(), result(value), left(value));
     case Op::SignExtend:
     case Op::ZeroExtend:
@@ -288,7 +288,9 @@ void Selection::select_float_unary(Value value) {
 }
 
 void Selection::extend(Access access, VReg into, Value from) {
-    emit(extension_from(access), 4).def(into).anywhere(use(from));
+    InstrBuilder instr = emit(extension_from(access), 4).def(into);
+    const bool reads_less = selector_.can_fold_load(from) && size_of(access) <= size_of(ir_[from].access());
+    reads_less ? instr.memory(address_of(from)) : instr.anywhere(use(from));
 }
 
 void Selection::select_conversion(Value value) {

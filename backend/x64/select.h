@@ -64,7 +64,9 @@ private:
     Cc test_bits(Value masked, Condition condition, bool may_read);
     Cc select_test(Value test, bool may_read);
     Cc select_overflow(Value test, VReg into);
-    void select_choice(Value value);
+    void select_outcome(Value test);
+    void select_choices(Value last);
+    void select_choice(Value value, Cc cc);
     void select_guard(Value value);
 
     const Abi& abi_;

@@ -1,5 +1,5 @@
 // Tests and their users. A test sets the flags directly before the branch, guard, select or setcc that reads them, once
-// for each; only moves of the allocator come between.
+// for each but Selects in a row; only moves of the allocator come between.
 #include "backend/x64/select.h"
 
 #include "backend/x64/select_vectors.h"
@@ -130,14 +130,25 @@ Cc Selection::select_overflow(Value test, VReg into) {
     return Cc::O;
 }
 
-// A test's own value, or a Select.
-void Selection::select_choice(Value value) {
-    if (ir_[value].op != Op::Select) {
-        const Cc cc = select_test(value, true);
-        emit(Macro::SetCondition).def(result(value)).condition(uint8_t(cc));
-        return;
-    }
-    Cc cc = set_flags(left(value));
+void Selection::select_outcome(Value test) {
+    const Cc cc = select_test(test, true);
+    emit(Macro::SetCondition).def(result(test)).condition(uint8_t(cc));
+}
+
+// Selects in a row share the flags of their one test, so the last of them selects them all.
+void Selection::select_choices(Value last) {
+    const auto is_alike = [&](Value other) {
+        return ir_[other].op == Op::Select && left(other) == left(last) && selector_.is_live(other);
+    };
+    if (const Value next = selector_.later().front(); is_alike(next) && selector_.is_needed(next)) return;
+    const llvm::ArrayRef<Value> earlier = selector_.earlier();
+    const Cc cc = set_flags(left(last));
+    for (const Value value : earlier.take_back(llvm::find_if_not(llvm::reverse(earlier), is_alike) - earlier.rbegin()))
+        select_choice(value, cc);
+    select_choice(last, cc);
+}
+
+void Selection::select_choice(Value value, Cc cc) {
     Value if_true = right(value);
     Value if_false = ir_.operand(value, 2);
     // A constant is made in the result's register for nothing, and only "unequal" takes two plain moves.

@@ -38,7 +38,11 @@ bool Selection::take_constant(Value& value, int64_t factor, Terms& terms, bool f
 Selection::Terms Selection::match_terms(Value value, int64_t displacement, bool for_access) const {
     const auto folds = [&](Value term, Op op) {
         if (ir_[term].op != op) return false;
-        if (!for_access) return term == value || is_private(term, op);
+        // The other users of an element's address are mostly accesses, which fold it too.
+        if (!for_access)
+            return term == value || is_private(term, op) ||
+                   (ir_[value].type == Type::ByRef && selector_.is_in_current_block(term) &&
+                    !selector_.is_needed(term));
         // A sum from outside the loop takes one register, where its terms would take two.
         return !selector_.feeds_phi(term) && (op != Op::Add || selector_.is_in_current_loop(term));
     };

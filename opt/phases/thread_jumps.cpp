@@ -1,6 +1,7 @@
 // Jump threading. Where a small merge block ends in a test whose outcome is known on some of the edges into it, those
 // edges get a copy of the block that jumps straight to the known successor. A block that a cycle returns to is never
-// copied, so loops keep their one entry.
+// copied, so loops keep their one entry. An edge that brings the outcome of a test to a block that only branches on it
+// gets a copy too, which branches on that test itself.
 #include "opt/phases/phases.h"
 
 #include "opt/analysis/prover.h"
@@ -21,7 +22,7 @@ constexpr unsigned kMostPasses = 4;  // a copy's jump may in turn be threaded
 
 // The edges into a block that all go on to one of its successors.
 struct Thread {
-    Block to;
+    Block to; // None if the copy keeps its test
     llvm::SmallVector<Block, 2> entries;
 };
 
@@ -49,6 +50,7 @@ public:
         for (const Block block : dominators_.reverse_post_order()) {
             if (!is_forward_merge(block)) continue;
             Plan plan = ends_in_test(function_, block) ? plan_for({block}) : plan_for_antechamber(block);
+            if (plan.threads.empty()) plan = plan_for_merged_tests(block);
             if (!plan.threads.empty()) plans.push_back(std::move(plan));
         }
         return plans;
@@ -72,6 +74,25 @@ private:
         for (Thread& thread : plan.threads) {
             if (thread.entries.size() == function_[block].predecessors.size()) return {};
             thread.to = next;
+        }
+        return plan;
+    }
+
+    Plan plan_for_merged_tests(Block block) const {
+        const Value last = function_.terminator(block);
+        if (function_[last].op != Op::Branch) return {};
+        Value tested = function_.operand(last, 0);
+        const bool compares = function_[tested].op == Op::Compare && function_[tested].block == block &&
+                              function_.constant_bits(function_.operand(tested, 1)) == 0;
+        if (compares) tested = function_.operand(tested, 0);
+        if (function_[tested].op != Op::Phi || function_[tested].block != block ||
+            cost_of_copying(function_, block) != unsigned(compares))
+            return {};
+        Plan plan{block};
+        for (const auto [index, from] : llvm::enumerate(function_[block].predecessors)) {
+            const Inst& input = function_[function_.operand(tested, index)];
+            if (input.op == Op::Compare && input.block == from && function_[from].successors.size() == 1)
+                plan.threads.push_back({Block::None, {from}});
         }
         return plan;
     }
@@ -192,8 +213,9 @@ bool thread_once(Function& function) {
     BlockCopier copier(function);
     for (const auto& [block, threads] : plans) {
         for (const Thread& thread : threads) {
-            divert_flow(function, weights, block, thread);
-            function.keep_only_successor(copier.copy(block, thread.entries), thread.to);
+            if (thread.to != Block::None) divert_flow(function, weights, block, thread);
+            const Block copy = copier.copy(block, thread.entries);
+            if (thread.to != Block::None) function.keep_only_successor(copy, thread.to);
         }
     }
     copier.finish();

@@ -71,15 +71,18 @@ csc() {
 END
 }
 
-# il_of FILE.cs: prints the path of the program's assembly, which is compiled once for each content of the file.
+# il_of FILE.cs [FILE|OPTION...]: prints the path of the program's assembly, which is compiled once for each content.
 il_of() {
-    local name folder
+    local name folder argument
     name=$(basename "$1" .cs)
-    folder=$cache/il/$name-$({ cat "$1" && sdk_folder && declare -f csc; } | digest)
+    folder=$cache/il/$name-$({
+        for argument in "$@"; do if [[ $argument == -* ]]; then echo "$argument"; else cat "$argument"; fi; done
+        sdk_folder && declare -f csc
+    } | digest)
     mkdir -p "$folder"
     (
         flock 9
-        [[ -f $folder/complete ]] || { csc "$folder/$name.dll" "$1" 9>&- && touch "$folder/complete"; }
+        [[ -f $folder/complete ]] || { csc "$folder/$name.dll" "$@" 9>&- && [[ -f $folder/$name.dll ]] && touch "$folder/complete"; }
     ) 9>"$folder/lock"
     echo "$folder/$name.dll"
 }
@@ -124,6 +127,26 @@ runner_of() {
     win-x64) echo wine ;;
     *) echo env ;;
     esac
+}
+
+# choose_options MODE[@TARGET] [TRAINING_ARGUMENTS]: sets `target`, and the `options` with which aotc builds in that mode.
+# MODE is O0, O2, Os, v3 (the CPU), train, a stress mode whose seed is $SEED, or several of those joined by +.
+choose_options() {
+    local mode modes
+    IFS=@ read -r mode target <<<"$1"
+    IFS=+ read -ra modes <<<"$mode"
+    read -ra options <<<"${AOTC_FLAGS:-}"
+    options+=(--target "${target:=linux-x64}")
+    [[ $mode == O0 || $mode == train ]] || options+=(--verify)
+    for mode in "${modes[@]}"; do
+        case $mode in
+        O?) options+=("-$mode") ;;
+        v3) options+=(--cpu x86-64-v3) ;;
+        train) options+=(--train "${2:-}" --runner "$(runner_of "$target")") ;;
+        *) options+=(--stress "$mode:${SEED:-1}") ;;
+        esac
+    done
+    [[ $target != win-x64 ]] || options+=(--native-library "$(wine_suspension)")
 }
 
 # expect_output TARGET FILE PROGRAM [ARGUMENT...]: the program must print the file's text, and exit with status 0.

@@ -1,0 +1,63 @@
+# What `run`, `hunt` and `reduce` share: a seed's program, and what becomes of each of its tests under the JIT and aotc.
+# A mode is as for `choose_options`, and may have `mistrain` in place of `train`, which trains on other input.
+# shellcheck shell=bash
+source "$(dirname "${BASH_SOURCE[0]}")/../common.sh"
+
+fuzz=$root/testsuite/fuzz
+classes=${CLASSES:-40}
+
+# Without optimization the JIT is seldom wrong.
+jit=(env DOTNET_TieredCompilation=0 DOTNET_JITMinOpts=1 dotnet)
+
+# generate SEED: writes program.cs.
+generate() {
+    local generator
+    generator=$(il_of "$fuzz"/generator/*.cs)
+    dotnet "$generator" "$1" "$classes" >program.cs
+}
+
+# outcomes INPUT COMMAND...: prints each test's name and checksum. After a crash or a hang it goes on with the next class.
+outcomes() {
+    local first=0 status last
+    while true; do
+        status=0
+        { timeout --foreground "${PATIENCE:-120}" "${@:2}" "$1" "$first" || status=$?; } >printed 2>>stderr
+        tr -d '\r' <printed
+        ((status != 0)) || return 0
+        echo " exit status $status"
+        last=$(tail -1 printed)
+        [[ $last =~ ^T([0-9]+)\.Test[0-9]+$ ]] || return 0
+        first=$((BASH_REMATCH[1] + 1))
+    done
+}
+
+# ask_jit INPUT: compiles program.cs, sets `assembly`, and writes the JIT's outcomes to `expected`.
+ask_jit() {
+    local kept
+    assembly=$(il_of program.cs "$fuzz/harness.cs" -debug-)
+    kept=${assembly%.dll}.$1.expected
+    [[ -f $kept ]] || { outcomes "$1" "${jit[@]}" "$assembly" >expected && cp expected "$kept.$$" && mv "$kept.$$" "$kept"; }
+    cp "$kept" expected
+}
+
+# ask_aotc INPUT MODE: builds the assembly, and writes its outcomes to `actual`. If the build fails, that has its message.
+ask_aotc() {
+    local target options training=$1
+    [[ $2 != *mistrain* ]] || training=0
+    SEED=$1 choose_options "${2/mistrain/train}" "$training"
+    echo "$aotc build $assembly -o program.exe ${options[*]@Q}" >command
+    timeout --foreground --verbose 1200 "$aotc" build "$assembly" -o program.exe "${options[@]}" &>actual || return 1
+    outcomes "$1" "$(runner_of "$target")" ./program.exe >actual
+}
+
+# Prints the lines of `actual` that the JIT did not print.
+differences() { grep -vxFf expected actual || true; }
+
+# compare SEED MODE: fails, and says why, unless aotc agrees with the JIT on every test.
+compare() {
+    if ask_aotc "$1" "$2" && cmp -s expected actual; then return; fi
+    cat command
+    differences | head -20 | cut -c1-200
+    echo "To shrink it: CLASSES=$classes testsuite/fuzz/reduce $1 $2"
+    return 1
+}

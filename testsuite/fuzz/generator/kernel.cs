@@ -1,0 +1,102 @@
+// Writes a test of one tight loop, of the kind that is versioned, unrolled and vectorized. The test calls it with arrays
+// that may be short, null or the same, with spans that overlap, and with awkward bounds, and then reads all that it
+// wrote: also when it threw half way.
+using static World;
+
+sealed class Kernel
+{
+    readonly World world;
+    readonly Dice dice;
+    readonly Number element, other, total, counter;
+    readonly bool takesSpans;
+    // In percent: how often a choice is not the usual one.
+    readonly int oddity;
+
+    Kernel(World world)
+    {
+        (this.world, dice) = (world, world.Dice);
+        element = dice.Chance(50) ? world.AnyNumber() : dice.Pick(Number.All);
+        other = dice.Chance(70) ? element : world.AnyNumber();
+        total = dice.Chance(60) ? element : dice.Pick(Number.Int, Number.Long, world.AnyNumber());
+        takesSpans = dice.Chance(40);
+        oddity = dice.Pick(0, 10, 35);
+        counter = IsOdd() ? dice.Pick(Number.UInt, Number.Long, Number.Byte, Number.NInt) : Number.Int;
+    }
+
+    // Adds the kernel to `members`, and returns the body of its test.
+    public static string Write(World world, List<string> members) => new Kernel(world).Write(members);
+
+    bool IsOdd() => dice.Chance(oddity);
+
+    string Write(List<string> members)
+    {
+        string name = world.NewName("K");
+        string Items(Number type) => takesSpans ? $"Span<{type}>" : $"{type}[]";
+        string Pass(string array) => takesSpans ? $"trial.Part({array})" : $"trial.OrNull({array})";
+        string loops = string.Join('\n', dice.Several(1, IsOdd() ? 2 : 1, Loop));
+        if (IsOdd()) loops = $"for (int j = 0; j < 3; j++, k += {dice.Pick("1", "j", "n")}) {Braces([loops])}";
+        if (dice.Chance(10)) loops = $"try {Braces([loops])} catch (IndexOutOfRangeException) {{ count += 1000; }}";
+        members.Add($"[MethodImpl({dice.Pick("Apart", "Apart", "Inline")})] static long {name}({Items(element)} a, {Items(element)} b, {Items(other)} c, int n, int k, {element} s, ref {element} r) " +
+            Braces([$"{total} total = {dice.Below(3)}; {element} last = s; int count = 0;", loops, $"return ({Fold("total", total)} * 31 + {Fold("last", element)}) * 31 + count;"]));
+        return Braces(["long h = 0;", "for (int t = 0; t < 8; t++) " + Braces([
+            "var trial = new Trial(x, t);",
+            $"{element}[] a = trial.Array<{element}>(null), b = trial.Array(a), d = Numbers<{element}>(2, x);",
+            $"{other}[] c = trial.Array<{other}>({(other == element ? "a" : "null")});",
+            $"try {{ h += {name}({Pass("a")}, {Pass("b")}, {Pass("c")}, trial.Count(), trial.Offset(), d[1], ref a.Length > 5 && t % 2 == 0 ? ref a[5] : ref d[0]); }}",
+            "catch (Exception e) { h += Code(e); }",
+            $"h = (((h * 31 + Sum<{element}>(a)) * 31 + Sum<{element}>(b)) * 31 + Sum<{other}>(c)) * 31 + Sum<{element}>(d);"]), "return h;"]);
+    }
+
+    // A loop that its bounds might not end reads an element first, so that an exception does.
+    string Loop()
+    {
+        string Cast(string code) => counter == Number.Int ? code : $"unchecked(({counter})({code}))";
+        string low = Cast(IsOdd() ? dice.Pick("1", "k", "2", "n - 9", "-1") : "0");
+        string high = Cast(dice.Chance(70) && !IsOdd() ? dice.Pick("a.Length", "n") : dice.Pick("a.Length - 1", "b.Length", "n - 1", "n + k", "n - k", "n / 2",
+            "Math.Min(a.Length, b.Length)", "(n & ~3)", $"{dice.Pick(2, 3, 4, 7, 8, 16, 33)}", "a.Length - k"));
+        int step = IsOdd() ? dice.Pick(2, 3, 4) : 1;
+        string header = dice.Chance(20)
+            ? $"{counter} i = {Cast(high + " - 1")}; i {(IsOdd() ? dice.Pick(">", "!=") : ">=")} {low}; i -= {step}"
+            : $"{counter} i = {low}; {(IsOdd() ? dice.Pick("i <=", "i !=", "i + 1 <", "i + 3 <") : "i <")} {high}; i += {step}";
+        string first = dice.Choose((3, () => $"a[{Index("i")}] = {Lane(element, 2)};"), (2, () => Reduction($"a[{Index("i")}]")));
+        return $"for ({header}) {Braces([first, .. dice.Several(0, dice.Pick(0, 1, 3), Statement)])}";
+    }
+
+    string Index(string index) => counter == Number.Int ? index : counter.Bits == 64 && !takesSpans ? index : $"(int)({index})";
+
+    string At() => Index(IsOdd() ? dice.Pick("i + 1", "i - 1", "i + k", "i - k", "k", "n - 1 - i", "i * 2", "i + 4", "i - 4", "i >> 1", "i & 7", "count", "0") : "i");
+
+    string Statement() => dice.Choose(
+        (3, () => $"{dice.Pick("a", "b")}[{At()}] {dice.Pick("=", "=", "+=")} {Lane(element, 2)};"),
+        (2, () => $"c[{At()}] = {Lane(other, 2)};"),
+        (4, () => Reduction(Lane(total, 2))),
+        (2, () => $"if ({Test()}) {dice.Choose((2, () => "count++;"), (1, () => "count = (int)i;"), (3, Statement))}"),
+        (1, () => $"if ({Test()}) {dice.Pick("break;", "continue;", "return (long)i;", "Fail((int)i);")}"),
+        (1, () => $"last = {Lane(element, 1)};"),
+        (oddity / 10, () => dice.Pick($"r += {Lane(element, 1)};", "k++;", "b = a;", "if (n > 0) n--;")));
+
+    string Reduction(string value) => dice.Choose(
+        (5, () => $"total {(total.IsFloat ? dice.Pick("+=", "+=", "*=") : dice.Pick("+=", "+=", "+=", "-=", "^=", "|=", "&=", "*="))} ({total}){value};"),
+        (2, () => $"total = Math.{dice.Pick("Min", "Max")}(total, ({total}){value});"),
+        (1, () => $"if (({total}){value} {dice.Pick("<", ">")} total) total = ({total}){value};"),
+        (1, () => $"total = ({total})(total * 31 + ({total}){value});"),
+        (oddity / 10, () => $"total = checked(({total})(total + ({total}){value}));"));
+
+    string Test() => $"{Lane(element, 1)} {dice.Pick("<", ">", "==", "!=", "<=", ">=")} {dice.Pick("s", $"{dice.Below(9)}", Lane(element, 0))}";
+
+    string Lane(Number type, int depth)
+    {
+        string Next() => Lane(type, depth - 1);
+        string Constant() => $"({type}){dice.Pick(1, 2, 3, 7, 16, 100, 127)}";
+        if (depth <= 0 || dice.Chance(20))
+            return $"({type})" + (IsOdd() ? dice.Pick("i", "r", "last", "total", "k") : dice.Pick($"a[{At()}]", $"b[{At()}]", $"b[{At()}]", $"c[{At()}]", "s"));
+        return dice.Choose(
+            (8, () => type.Narrow($"{Next()} {(type.IsFloat ? dice.Pick("+", "-", "*", "/") : dice.Pick("+", "+", "-", "*", "&", "|", "^"))} {(dice.Chance(30) ? Constant() : Next())}")),
+            (type.IsFloat ? 0 : 2, () => type.Narrow($"{Next()} {dice.Pick("<<", ">>", ">>>")} {dice.Pick("1", "3", "7", "9", "17", "33", "k")}")),
+            (type.IsFloat ? 0 : 1, () => type.Narrow(dice.Pick($"~{Next()}", $"({Next()} + {Next()}) {dice.Pick(">> 1", "/ 2", "% 7")}", $"{Next()} / {Next()}"))),
+            (type.IsFloat ? 2 : 0, () => dice.Pick($"(-{Next()})", $"{type}.Abs({Next()})", $"{type}.Sqrt({Next()})")),
+            (1, () => $"Math.{dice.Pick("Min", "Max")}({Next()}, {Next()})"),
+            (1, () => $"({Test()} ? {Next()} : {Next()})"),
+            (1, () => $"({type}){Lane(dice.Pick(element, other, Number.Int), depth - 1)}"));
+    }
+}

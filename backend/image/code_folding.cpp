@@ -39,6 +39,11 @@ private:
     llvm::StringMap<uint32_t> numbers_;
 };
 
+// Whether one object can have several instantiations of it, and so delegates that differ only in their code.
+bool can_fill_two_slots(const MethodDesc* method) {
+    return method->is_virtual() && (method->is_generic() || method->owner()->is_interface());
+}
+
 class Folder {
 public:
     Folder(std::span<const MachineCode> all, const Reachable& reachable) {
@@ -48,9 +53,7 @@ public:
                 compared.insert(symbol->method);
         for (const MachineCode& code : all) {
             const MethodDesc* method = code.method;
-            // One object can have delegates to several instantiations of a generic virtual method.
-            if (!method || method == method->definition() || compared.contains(method) ||
-                (method->is_virtual() && method->is_generic()))
+            if (!method || method == method->definition() || compared.contains(method) || can_fill_two_slots(method))
                 continue;
             indexes_[method] = candidates_.size();
             candidates_.push_back({&code});

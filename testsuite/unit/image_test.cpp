@@ -1,4 +1,5 @@
 // The encodings of the image, against values that the pack's runtime is known to accept.
+#include "backend/image/dehydration.h"
 #include "backend/image/gc_desc.h"
 #include "backend/image/native_format.h"
 #include "backend/image/record_graph.h"
@@ -8,6 +9,7 @@
 #include <doctest/doctest.h>
 
 #include <bit>
+#include <map>
 #include <random>
 
 namespace aotc::testing {
@@ -56,6 +58,28 @@ std::vector<uint32_t> look_up(const Bytes& table, uint32_t hash) {
         if (low_byte == (hash & 0xFF)) found.push_back(entry.number());
     }
     return found;
+}
+
+// What the runtime would write, with the addresses still as fixups.
+Chunk rehydrate(const Dehydrated& packed) {
+    std::map<uint32_t, Fixup> addresses;
+    for (const Fixup& fixup : packed.contents.fixups) addresses.emplace(fixup.offset, fixup);
+    Chunk out;
+    const auto put_address = [&](uint32_t at, bool is_pointer) {
+        const Fixup& address = addresses.at(at);
+        if (is_pointer) return out.pointer(address.target, address.addend);
+        out.reference(RelocationKind::Relative32, address.target, address.addend);
+    };
+    for (Reader in{packed.contents.bytes, 4}; in.position < packed.commands_size;) {
+        const uint32_t first = in.fixed(1);
+        const uint32_t command = first & 7;
+        const uint32_t number = first >> 3 <= 28 ? first >> 3 : 28 + in.fixed((first >> 3) - 28);
+        if (command == 1) out.zeros(number);
+        if (command == 2 || command == 3) put_address(packed.commands_size + 4 * number, command == 3);
+        for (uint32_t i = 0; command == 0 && i < number; ++i) out.u8(in.fixed(1));
+        for (uint32_t i = 0; command >= 4 && i < number; ++i, in.position += 4) put_address(in.position, command == 5);
+    }
+    return out;
 }
 
 Layout with_references(uint32_t size, std::initializer_list<uint32_t> offsets) {
@@ -116,6 +140,30 @@ TEST_CASE("metadata records are shared, and refer to each other in cycles") {
     CHECK(in_scope.number() == 9);
     CHECK(in_root.number() == (scope_offset << 7 | 0x38));
     CHECK(Reader{blob, in_root.number()}.number() == 20'000);
+}
+
+TEST_CASE("dehydrated data expands to what it was") {
+    std::mt19937 random(1); // NOLINT(cert-msc51-cpp)
+    ObjectFile object;
+    std::vector<Label> labels;
+    for (uint32_t i = 0; i < 2000; ++i) labels.push_back(object.label_at({Section::ReadOnly, i}));
+    Chunk data;
+    data.zeros(70'000);
+    for (int i = 0; i < 20'000; ++i) {
+        const Label label = labels[random() % (1 + random() % labels.size())];
+        const uint32_t kind = random() % 5;
+        if (kind == 0) data.zeros(random() % 40);
+        for (uint32_t count = kind == 1 ? random() % 300 : 0; count > 0; --count) data.u8(random() % 4);
+        if (kind == 2) data.relative(label);
+        if (kind > 2) data.pointer(label, int32_t(random() % 2) * 8);
+    }
+
+    const Chunk expanded = rehydrate(dehydrate(object, data, labels[0]));
+    CHECK(expanded.bytes == data.bytes);
+    const auto parts = [](const Fixup& fixup) {
+        return std::tie(fixup.offset, fixup.target, fixup.addend, fixup.kind);
+    };
+    CHECK(std::ranges::equal(expanded.fixups, data.fixups, {}, parts, parts));
 }
 
 TEST_CASE("type hash codes are the type loader's") {

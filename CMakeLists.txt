@@ -50,7 +50,7 @@ add_custom_command(OUTPUT generated/support_assembly.inc DEPENDS ${support_sourc
     COMMAND ${CMAKE_COMMAND} -DOUTPUT=generated/support_assembly.inc -P ${PROJECT_SOURCE_DIR}/aotc/support_assembly.cmake)
 add_executable(aotc ${command_sources} generated/support_assembly.inc)
 set_property(SOURCE aotc/support_assembly.cpp PROPERTY INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated)
-target_link_libraries(aotc PRIVATE aotc_backend aotc_link)
+target_link_libraries(aotc PRIVATE mimalloc aotc_backend aotc_link) # glibc's allocator takes an eighth of a build
 include(aotc/install/install.cmake)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS testsuite/unit/*.cpp)

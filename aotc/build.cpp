@@ -24,6 +24,7 @@
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/raw_ostream.h>
+#include <mimalloc.h>
 
 #include <fstream>
 
@@ -58,20 +59,14 @@ void check_entry_assembly(const fs::path& path, Product product) {
             "or make a library with --kind shared or --kind static");
 }
 
-void check_readable_profile(const std::string& path) {
-    std::ifstream file(path);
-    file.peek();
-    if (file.fail())
-        throw InputError(path + ": cannot read the profile: " + std::generic_category().message(errno) +
-                         "\n  make one with --instrument, or use --train");
-}
-
-void check_native_library(const std::string& path) {
-    std::ifstream file(path);
-    file.peek();
-    if (file.fail())
-        throw InputError(path + ": cannot read the native library: " + std::generic_category().message(errno) +
-                         "\n  give --native-library the path of an object, an archive or a shared library");
+void check_readable(llvm::ArrayRef<std::string> paths, const char* what, const char* advice) {
+    for (const std::string& path : paths) {
+        std::ifstream file(path);
+        file.peek();
+        if (file.fail())
+            throw InputError(llvm::formatv("{0}: cannot read the {1}: {2}\n  {3}", path, what,
+                                           std::generic_category().message(errno), advice));
+    }
 }
 
 link::Kind link_kind(OutputKind kind) {
@@ -138,8 +133,9 @@ private:
                              "\n  give it one, with <OutputType>Exe</OutputType>; or build it with --instrument, run a "
                              "program that uses it, and build it again with --profile");
         if (!options_.training_runs.empty()) check_runner(options_.runner, options_.target.runtime_identifier);
-        for (const std::string& profile : options_.profiles) check_readable_profile(profile);
-        for (const std::string& library : options_.native_libraries) check_native_library(library);
+        check_readable(options_.profiles, "profile", "make one with --instrument, or use --train");
+        check_readable(options_.native_libraries, "native library",
+                       "give --native-library the path of an object, an archive or a shared library");
         Knobs knobs = program_knobs(options_.input, options_.target, options_.code.level);
         for (const auto& [name, value] : options_.features) knobs[name] = value;
 
@@ -257,7 +253,11 @@ private:
             // A trained build compiles twice, and meets the same things.
             if (warnings_.insert(message).second) progress_.note("warning: " + std::string(message));
         };
-        return compile(request);
+        // Freed memory goes back to the system before the link, which maps files and so cannot reuse it.
+        mi_option_set(mi_option_decommit_delay, 0);
+        CompileResult result = compile(request);
+        mi_collect(/*force=*/true);
+        return result;
     }
 
     fs::path link_object(const CompileRequest& request, const std::string& stage_prefix) {

@@ -13,7 +13,6 @@
 #include <llvm/Support/xxhash.h>
 
 #include <algorithm>
-#include <malloc.h>
 
 namespace aotc {
 namespace {
@@ -117,8 +116,6 @@ std::vector<MachineCode> generate_program(Compilation& compilation, const Progra
         code[index] = generate(compilation, program, *jobs[index]);
         compilation.clock.advance();
     });
-    // The IR is all freed now, but in pieces too small for the image's buffers, which would come on top of it.
-    malloc_trim(0);
     return code;
 }
 

@@ -17,32 +17,30 @@ std::vector<profile::Profile> read_profiles(llvm::ArrayRef<std::string> paths, s
 } // namespace
 
 Profiling::Profiling(const CompileRequest& request, Runtime& runtime)
-    : request_(request), matcher_(runtime, read_profiles(request.profiles, reflection_records_)) {
+    : request_(request),
+      matcher_(std::make_unique<profile::Matcher>(runtime, read_profiles(request.profiles, reflection_records_))) {
     if (request.instrument) instrumentation_.emplace(runtime, request.default_profile_path);
 }
 
 void Profiling::apply(Function& function) {
-    if (!request_.profiles.empty()) annotate(function, matcher_, sites_);
+    if (!request_.profiles.empty()) annotate(function, *matcher_, sites_);
     if (instrumentation_) instrumentation_->instrument(function);
 }
 
 void Profiling::finish_discovery(const Reachable& discovered) {
     sites_.resolve_names(discovered);
-    for (const profile::Coverage& coverage : matcher_.coverage())
+    for (const profile::Coverage& coverage : matcher_->coverage()) {
+        matched_shares_.emplace_back(coverage.path, coverage.share);
         if (coverage.is_foreign && request_.on_warning)
             request_.on_warning(coverage.path +
                                 ": this seems to be the profile of another program, and will help little"
                                 "\n  make a new profile with --instrument, or use --train");
+    }
+    matcher_.reset();
 }
 
 void Profiling::lower_probes(Function& function) {
     if (instrumentation_) instrumentation_->lower(function);
-}
-
-std::vector<std::pair<std::string, double>> Profiling::matched_shares() const {
-    std::vector<std::pair<std::string, double>> shares;
-    for (const profile::Coverage& coverage : matcher_.coverage()) shares.emplace_back(coverage.path, coverage.share);
-    return shares;
 }
 
 } // namespace aotc

@@ -12,6 +12,8 @@ namespace aotc {
 
 class Profiling {
 public:
+    using MatchedShares = std::vector<std::pair<std::string, double>>;
+
     // Reads the request's profiles. Throws InputError.
     Profiling(const CompileRequest& request, Runtime& runtime);
 
@@ -27,12 +29,13 @@ public:
     [[nodiscard]] const Instrumentation* instrumentation() const {
         return instrumentation_ ? &*instrumentation_ : nullptr;
     }
-    [[nodiscard]] std::vector<std::pair<std::string, double>> matched_shares() const;
+    [[nodiscard]] const MatchedShares& matched_shares() const { return matched_shares_; }
 
 private:
     const CompileRequest& request_;
     std::vector<std::string> reflection_records_;
-    profile::Matcher matcher_;
+    std::unique_ptr<profile::Matcher> matcher_; // until discovery ends
+    MatchedShares matched_shares_;
     SiteProfiles sites_;
     std::optional<Instrumentation> instrumentation_;
 };

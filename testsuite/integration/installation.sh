@@ -25,7 +25,7 @@ test_debian_package() {
     ln -s "$root/build" build
     example installation.md "As a Debian package" | grep -v aotc | type_commands
     exits 0 dpkg-deb --field packages/*.deb Depends
-    says libllvm19 libxml2 libminizip1 libzstd1 "libc6 (" libc6-dev libgcc-12-dev
+    says libllvm19 libxml2 libminizip1 libmimalloc2.0 libzstd1 "libc6 (" libc6-dev libgcc-12-dev
     dpkg-deb --extract packages/*.deb unpacked
     same "$(cd unpacked && echo * usr/share/aotc/* usr/share/zsh/*/*)" \
         "usr usr/share/aotc/msbuild usr/share/aotc/nuget usr/share/aotc/toolchains usr/share/zsh/vendor-completions/_aotc"

@@ -45,7 +45,7 @@ ask_aotc() {
     local target options training=$1
     [[ $2 != *mistrain* ]] || training=0
     SEED=$1 choose_options "${2/mistrain/train}" "$training"
-    echo "$aotc build $assembly -o program.exe ${options[*]@Q}" >command
+    echo "$aotc build $assembly -o program.exe ${options[*]@Q}" >build_command
     timeout --foreground --verbose 1200 "$aotc" build "$assembly" -o program.exe "${options[@]}" &>actual || return 1
     outcomes "$1" "$(runner_of "$target")" ./program.exe >actual
 }
@@ -56,7 +56,7 @@ differences() { grep -vxFf expected actual || true; }
 # compare SEED MODE: fails, and says why, unless aotc agrees with the JIT on every test.
 compare() {
     if ask_aotc "$1" "$2" && cmp -s expected actual; then return; fi
-    cat command
+    cat build_command
     differences | head -20 | cut -c1-200
     echo "To shrink it: CLASSES=$classes testsuite/fuzz/reduce $1 $2"
     return 1

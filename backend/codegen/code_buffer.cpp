@@ -41,13 +41,32 @@ Label CodeBuffer::jump_table(llvm::ArrayRef<Label> targets) {
 }
 
 int64_t CodeBuffer::distance(size_t gap) const {
-    return int64_t(offset(gaps_[gap].target)) - (gaps_[gap].bytes_before + gap_totals_[gap]);
+    return int64_t(gaps_[gap].relay ? start_of(gap + gaps_[gap].relay) : offset(gaps_[gap].target)) - start_of(gap);
+}
+
+// A long branch to the same place that the branch reaches at its present size, or 0.
+int32_t CodeBuffer::find_relay(size_t gap) const {
+    const Gap& branch = gaps_[gap];
+    const auto target = uint32_t(branch.target);
+    if (!format_.can_relay || !format_.can_relay(branch.form) || target >= allows_relays_.size() ||
+        !allows_relays_[target])
+        return 0;
+    for (const int32_t step : {-1, 1}) {
+        for (int32_t apart = step; gap + apart < gaps_.size(); apart += step) {
+            if (format_.size(branch.form, int64_t(start_of(gap + apart)) - start_of(gap)) > branch.size) break;
+            const Gap& other = gaps_[gap + apart];
+            if (!other.alignment && other.target == branch.target && other.form == branch.form &&
+                other.size > branch.size)
+                return apart;
+        }
+    }
+    return 0;
 }
 
 uint32_t CodeBuffer::padding(size_t gap, uint32_t length) const {
     constexpr uint32_t kMostWindows = 4;
     const uint32_t window = gaps_[gap].alignment;
-    const uint32_t lead = (gaps_[gap].bytes_before + gap_totals_[gap]) % window;
+    const uint32_t lead = start_of(gap) % window;
     if (gaps_[gap].precedes_data) return (window - lead) % window;
     const uint32_t windows = llvm::divideCeil(length, window);
     const bool saves_window = windows <= kMostWindows && llvm::divideCeil(lead + length, window) > windows;
@@ -66,11 +85,16 @@ void CodeBuffer::size_gaps() {
         }
         for (const auto [index, gap] : llvm::enumerate(gaps_)) {
             if (gap.alignment) continue;
+            gap.relay = 0;
             const uint32_t size = format_.size(gap.form, distance(index));
-            grew |= size > gap.size;
-            gap.size = std::max(gap.size, size);
+            if (size <= gap.size) continue;
+            gap.relay = find_relay(index);
+            if (gap.relay != 0) continue;
+            gap.size = size;
+            grew = true;
         }
     }
+    for (const auto [index, gap] : llvm::enumerate(gaps_)) gaps_[index + gap.relay].is_relay |= gap.relay != 0;
 }
 
 void CodeBuffer::append_data() {

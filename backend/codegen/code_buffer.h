@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SmallBitVector.h>
 #include <llvm/ADT/SmallVector.h>
 
 #include <optional>
@@ -30,11 +31,13 @@ struct BranchFormat {
     void (*write)(std::span<uint8_t> into, uint32_t form, int64_t distance);
     void (*pad)(std::span<uint8_t> into);
     uint32_t most_padding = UINT32_MAX; // bytes that the alignment of a loop is worth
+    // Whether a branch of this form is sure to be taken by a thread that has just taken another to it.
+    bool (*can_relay)(uint32_t form) = nullptr;
 };
 
 class CodeBuffer {
 public:
-    CodeBuffer(const BranchFormat& format, size_t labels) : format_(format), labels_(labels) {}
+    CodeBuffer(const BranchFormat& format, size_t labels) : format_(format), labels_(labels), allows_relays_(labels) {}
 
     llvm::SmallVector<char, 1024> bytes;
 
@@ -42,6 +45,8 @@ public:
     Label new_label();
     void bind(Label label) { labels_[uint32_t(label)] = here(); }
     void branch(uint32_t form, Label to);
+    // Lets a branch to the label, which is one of the first, stay short by going to a like branch nearby: a relay.
+    void allow_relays(Label to) { allows_relays_.set(uint32_t(to)); }
     // Pads to a multiple of `alignment`, if the code from here to `end` is short and then spans fewer such windows.
     void align(uint32_t alignment, Label end);
 
@@ -65,6 +70,10 @@ public:
 
     // Sets the bytes, alignment, relocations and parts.
     void finish(MachineCode& code);
+    [[nodiscard]] bool is_relay(Position position) const {
+        return position.gaps < gaps_.size() && gaps_[position.gaps].is_relay &&
+               gaps_[position.gaps].bytes_before == position.bytes;
+    }
     [[nodiscard]] uint32_t offset(Position position) const { return position.bytes + gap_totals_[position.gaps]; }
     [[nodiscard]] uint32_t offset(Label label) const { return offset(labels_[uint32_t(label)]); }
 
@@ -76,6 +85,8 @@ private:
         uint32_t form = 0;
         uint8_t alignment = 0; // not 0 for a padding
         bool precedes_data = false;
+        bool is_relay = false;
+        int32_t relay = 0; // how many gaps later the branch is that it goes to in place of its target
     };
     struct Reference {
         Position field;
@@ -88,14 +99,17 @@ private:
         llvm::SmallVector<std::pair<Position, UnwindStep>, 8> steps;
     };
 
+    [[nodiscard]] uint32_t start_of(size_t gap) const { return gaps_[gap].bytes_before + gap_totals_[gap]; }
     [[nodiscard]] int64_t distance(size_t gap) const;
     [[nodiscard]] uint32_t padding(size_t gap, uint32_t length) const;
+    [[nodiscard]] int32_t find_relay(size_t gap) const;
     void size_gaps();
     void append_data();
     void copy_bytes(std::vector<uint8_t>& out) const;
 
     const BranchFormat& format_;
     llvm::SmallVector<Position, 32> labels_;
+    llvm::SmallBitVector allows_relays_;
     llvm::SmallVector<Gap, 32> gaps_;
     llvm::SmallVector<uint32_t, 32> gap_totals_; // the size of the gaps before each
     llvm::SmallVector<Reference, 8> references_;

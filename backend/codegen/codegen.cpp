@@ -3,21 +3,35 @@
 #include "backend/codegen/stages.h"
 #include "backend/codegen/target.h"
 #include "backend/platform.h"
+#include "opt/analysis/frequency.h"
 #include "opt/bailout.h"
 #include "opt/options.h"
 
 namespace aotc {
+namespace {
+
+// See MachineFunction::least_hot. A loop makes a method hot however seldom it is called.
+std::optional<Weight> find_least_hot(const Function& function, const CodeOptions& options) {
+    constexpr double kLeastRate = 1e-7; // executions for each IL instruction of training
+    constexpr double kLeastShare = 0.01;
+    if (options.level != OptLevel::Speed || !may_have_frequent_code(function)) return std::nullopt;
+    return Weight(function.profiled_calls ? kLeastRate / *function.profiled_calls : kLeastShare);
+}
+
+} // namespace
 
 MachineCode generate_code(Function& function, const TargetFacts& target, const CodeOptions& options,
                           llvm::raw_ostream* dump) {
     constexpr uint32_t kFetchBlock = 16;
 
-    mir::end_blocks_at_tail_calls(function);
+    mir::MachineFunction machine(function, platform_of(target).code_generator(target));
+    machine.least_hot = find_least_hot(function, options);
+    machine.frame.is_for_debugger = options.debug_info;
+    machine.frame.has_tail_calls = mir::end_blocks_at_tail_calls(function);
+    if (options.level != OptLevel::None) mir::end_blocks_at_final_calls(machine);
     function.remove_unreachable_blocks();
     function.sweep();
-    const bool wants_speed = options.level == OptLevel::Speed && function.profiled_calls != 0.0;
 
-    mir::MachineFunction machine(function, platform_of(target).code_generator(target));
     mir::select_instructions(machine);
     const Stress& stress = options.stress;
     mir::allocate_registers(machine, stress.registers ? mir::draw_few_registers(machine.target, *stress.registers)
@@ -27,15 +41,16 @@ MachineCode generate_code(Function& function, const TargetFacts& target, const C
     mir::find_roots(machine);
     mir::lay_out_frame(machine);
     if (options.verify) mir::check_allocation(machine);
-    if (wants_speed) mir::shrink_wrap(machine);
+    const bool is_called_often = machine.is_hot(Weight(1));
+    if (is_called_often) mir::shrink_wrap(machine);
     if (stress.layout)
         mir::lay_out_blocks_at_random(machine, *stress.layout);
     else
-        mir::lay_out_blocks(machine, wants_speed);
+        mir::lay_out_blocks(machine);
 
     MachineCode code = mir::emit_code(machine, options.debug_info);
     code.score = mir::estimate_cost(machine);
-    if (wants_speed) code.alignment = std::max(code.alignment, kFetchBlock);
+    if (is_called_often) code.alignment = std::max(code.alignment, kFetchBlock);
     if (dump) machine.target.disassemble(code, *dump);
     return code;
 }

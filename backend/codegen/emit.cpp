@@ -73,6 +73,9 @@ public:
         : function_(function), buffer_(function.target.branches, function.blocks.size()),
           encoder_(function.target.encoder(function, buffer_)) {
         if (with_map) mapper_.emplace(function, buffer_);
+        for (const BlockId id : function.layout)
+            if (!function.ir.is_debuggable && !function.is_hot(function.blocks[id].weight))
+                buffer_.allow_relays(Label(id));
     }
 
     MachineCode run() {
@@ -100,7 +103,8 @@ private:
                                                   : CodePart::Kind::Handler);
         // A safepoint also holds for a thread that jumps to its address.
         if (!safepoints_.empty() && safepoints_.back().start == buffer_.here() &&
-            function_.root_sets[safepoints_.back().roots] != function_.root_sets[block.roots_in])
+            (block.roots_in == kNone ||
+             function_.root_sets[safepoints_.back().roots] != function_.root_sets[block.roots_in]))
             encoder_->nop();
         if (block.loop_end != kNone) buffer_.align(kFetchWindow, Label(block.loop_end));
         encoder_->begin_block(block);
@@ -163,9 +167,12 @@ private:
             description.reverse_transition = frame.slot_offsets[index_of(*frame.reverse_transition)];
         SlotTable slots(function_, description);
         slots.add_untracked();
+        // In a method without stretches, the runtime takes an unlisted return address for one with no tracked roots.
         for (const Stop& stop : safepoints_)
-            description.safepoints.push_back({units(stop.start), slots.live_set(stop)});
+            if (!stretches_.empty() || !function_.root_sets[stop.roots].empty())
+                description.safepoints.push_back({units(stop.start), slots.live_set(stop)});
         for (const Stop& stop : stretches_) {
+            if (buffer_.is_relay(stop.start)) continue; // threads come there with other roots
             const uint32_t start = units(stop.start);
             description.stretches.push_back({start, std::max(units(stop.end), start + 1), slots.live_set(stop)});
         }

@@ -1,5 +1,5 @@
 // Puts the blocks in their final order (block_order.h), one funclet after another, and then trades size for speed where
-// that order leaves a hot jump or a loop's top.
+// that order leaves a hot jump or a loop's top, and speed for size elsewhere.
 #include "backend/codegen/block_order.h"
 #include "backend/codegen/stages.h"
 
@@ -40,22 +40,24 @@ std::vector<bool> find_unreached(const MachineFunction& function) {
     return unreached;
 }
 
-// Leads edges past the blocks that have no code, and returns the blocks to leave out. An empty cycle keeps one block.
-std::vector<bool> skip_empty_blocks(MachineFunction& function) {
+// Leads edges past the blocks that have no code, and adds those to the blocks to leave out. An empty cycle keeps one.
+std::vector<bool> skip_empty_blocks(MachineFunction& function, std::vector<bool> skipped) {
     std::vector<BlockId> forward(function.blocks.size());
     std::iota(forward.begin(), forward.end(), 0);
     const auto destination = [&](BlockId id) {
         while (forward[id] != id) id = forward[id] = forward[forward[id]];
         return id;
     };
-    std::vector<bool> skipped = find_unreached(function);
     for (const auto [id, block] : llvm::enumerate(function.blocks)) {
         if (skipped[id] || !only_jumps(block)) continue;
         forward[id] = destination(block.successors[0].to);
         skipped[id] = forward[id] != id;
     }
-    for (MachineBlock& block : function.blocks)
+    for (MachineBlock& block : function.blocks) {
         for (Successor& edge : block.successors) edge.to = destination(edge.to);
+        for (Instr& instr : block.instrs)
+            if (instr.opcode == Opcode::Guard) instr.immediate = destination(BlockId(instr.immediate));
+    }
     return skipped;
 }
 
@@ -93,7 +95,7 @@ OrderGraph graph_of(const MachineFunction& function, llvm::ArrayRef<BlockId> blo
 }
 
 void choose_order(MachineFunction& function) {
-    const std::vector<bool> skipped = skip_empty_blocks(function);
+    const std::vector<bool> skipped = skip_empty_blocks(function, find_unreached(function));
     const auto funclet = [&](BlockId id) { return function.region_of(function.blocks[id]).funclet; };
     std::vector<BlockId> original;
     for (BlockId id = 0; id < skipped.size(); ++id)
@@ -122,7 +124,7 @@ void copy_tails(MachineFunction& function) {
     for (const auto [place, id] : llvm::enumerate(function.layout)) {
         MachineBlock& block = function.blocks[id];
         const BlockId next = place + 1 < function.layout.size() ? function.layout[place + 1] : kNone;
-        if (block.instrs.back().opcode != Opcode::Jump || block.weight.is_cold()) continue;
+        if (block.instrs.back().opcode != Opcode::Jump || !function.is_hot(block.weight)) continue;
         const BlockId to = block.successors[0].to;
         const MachineBlock& tail = function.blocks[to];
         if (to == next || to == id || tail.region != block.region) continue;
@@ -159,7 +161,9 @@ void align_loop_tops(MachineFunction& function) {
             for (const Successor edge : previous.successors)
                 if (edge.to == back.to) fallen += previous.weight * edge.probability;
             const Weight repeats = block.weight * back.probability;
-            if (!repeats.exceeds(fallen * kLeastTrips) || !repeats.exceeds(Weight(kLeastTrips))) continue;
+            if (!repeats.exceeds(fallen * kLeastTrips) || !repeats.exceeds(Weight(kLeastTrips)) ||
+                !function.is_hot(repeats * (1 / kLeastTrips)))
+                continue;
             function.blocks[back.to].loop_end = layout[place + 1];
             after_last_loop = place + 1;
         }
@@ -168,9 +172,13 @@ void align_loop_tops(MachineFunction& function) {
 
 } // namespace
 
-void lay_out_blocks(MachineFunction& function, bool for_speed) {
+void lay_out_blocks(MachineFunction& function) {
     choose_order(function);
-    if (!for_speed) return;
+    if (!function.ir.is_debuggable && merge_tails(function)) {
+        const std::vector<bool> skipped = skip_empty_blocks(function, std::vector<bool>(function.blocks.size()));
+        std::erase_if(function.layout, [&](BlockId id) { return skipped[id]; });
+    }
+    if (!function.least_hot) return;
     copy_tails(function);
     if (!function.loops.empty()) align_loop_tops(function);
 }

@@ -125,6 +125,7 @@ enum InstrFlag : uint16_t {
     kNeverReturns = 1U << 8,     // Call
     kSpill = 1U << 9,            // Move: a store of a value to its own home
     kTailCall = 1U << 10,        // Return: jumps to `address.symbol` if it is direct, else to its last operand
+    kChecksNull = 1U << 11,      // may fault where a handler of this frame needs its roots
 };
 
 struct Instr {
@@ -169,7 +170,7 @@ struct MachineBlock {
     Weight weight; // the significance of one instruction here
     Region region = Region::None;
     uint32_t loop = kNone;     // the innermost
-    uint32_t roots_in = kNone; // into MachineFunction::root_sets
+    uint32_t roots_in = kNone; // into MachineFunction::root_sets, if they are known
     BlockId loop_end = kNone;  // if it is the top of a loop worth aligning: the block that follows the loop
     bool has_frame = true;     // at its start; for the entry, after its Enter
 
@@ -217,7 +218,8 @@ struct Frame {
     bool has_frame_pointer = false;
     bool has_stack_alloc = false;
     bool has_transitions = false; // to native code
-    bool has_tail_calls = false;
+    bool has_tail_calls = false;  // that may form an endless chain
+    bool is_for_debugger = false; // which needs more of the unwind steps than the runtime does
 
     Reg base = kNoReg;     // the frame pointer, else the stack pointer
     RegSet saved = 0;      // by the prologue, apart from the frame pointer
@@ -244,7 +246,9 @@ struct MachineFunction {
     std::vector<RootSet> root_sets;
     Frame frame;
     std::vector<BlockId> layout;
+    std::optional<Weight> least_hot; // absent if no code is worth any bytes for its speed
 
+    [[nodiscard]] bool is_hot(Weight weight) const { return least_hot && weight.exceeds(*least_hot); }
     VRegData& operator[](VReg vreg) { return vregs[index_of(vreg)]; }
     const VRegData& operator[](VReg vreg) const { return vregs[index_of(vreg)]; }
     [[nodiscard]] bool is_constant(VReg vreg) const { return (*this)[vreg].constant != Value::None; }

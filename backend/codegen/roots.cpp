@@ -188,7 +188,8 @@ private:
             }
             ++position_;
             for (const Operand& operand : instr.operands) touch(operand.location);
-            if (is_interruptible && instr.opcode != Opcode::Enter) instr.roots_before = record_roots();
+            if ((is_interruptible && instr.opcode != Opcode::Enter) || instr.has(kChecksNull))
+                instr.roots_before = record_roots();
         }
         touch_live_slots();
         block.roots_in = record_roots();

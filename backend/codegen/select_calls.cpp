@@ -103,7 +103,6 @@ void Selector::select_tail_call(Value value) {
     const llvm::ArrayRef<Value> arguments = inst.op == Op::Call ? operands : operands.drop_back();
     require(!function.frame.reverse_transition && ir[inst.block].region == Region::None,
             "a tail call cannot leave this frame");
-    function.frame.has_tail_calls = true;
 
     const RegisterFile& registers = function.target.registers;
     RegSet spare = registers.caller_saved() & registers.allocatable[0] & ~bit(registers.link);

@@ -120,8 +120,9 @@ void Selector::fold_null_checks(Block block) {
         }
         if (waiting.empty()) continue;
         const bool accesses = inst.op == Op::Load || inst.op == Op::Store;
+        const bool may_check = may_fault() || inst.op != Op::Store || !needs_barrier(value);
         const auto is_checked = [&](Value check) {
-            return accesses && faults_without(ir, value, ir.operand(check, 0));
+            return accesses && may_check && faults_without(ir, value, ir.operand(check, 0));
         };
         // A store must not happen ahead of the checks of other pointers.
         if (inst.op == Op::Load || llvm::all_of(waiting, is_checked)) {
@@ -201,6 +202,7 @@ bool Selector::can_fold_load(Value value) const {
     const Facts& load = facts_[value];
     const Facts& user = facts_[current_];
     if (load.is_needed || load.writes_before != user.writes_before) return false;
+    if (load.checks_null && !may_fault()) return false;
     return !load.checks_null || load.events_before + 1 == user.events_before;
 }
 
@@ -270,7 +272,7 @@ void Selector::select_phis() {
 
 void Selector::select_block() {
     const Block block = graph_.ir_blocks[block_];
-    if (may_fault()) fold_null_checks(block);
+    if (may_fault() || (function.target.has_single_accesses() && !is_in_funclet())) fold_null_checks(block);
     number_effects(block);
 
     const auto reversed = [&](auto&& select_in_order) {
@@ -280,7 +282,11 @@ void Selector::select_block() {
     };
     for (position_ = ir[block].insts.size(); position_-- > 0;) {
         current_ = ir[block].insts[position_];
-        if (facts_[current_].is_needed || is_call(ir[current_].op)) reversed([&] { select(current_); });
+        if (!facts_[current_].is_needed && !is_call(ir[current_].op)) continue;
+        reversed([&] {
+            select(current_);
+            if (facts_[current_].checks_null && !may_fault()) selected_.back().flags |= kChecksNull;
+        });
     }
     current_ = Value::None;
     if (block == Function::kEntry) reversed([&] { select_entry(); });

@@ -79,7 +79,7 @@ public:
     // The instructions of the block before the one being selected, and those after it.
     [[nodiscard]] llvm::ArrayRef<Value> earlier() const;
     [[nodiscard]] llvm::ArrayRef<Value> later() const;
-    // Whether a hardware fault may stand for a null check here: no handler of this frame could need its roots.
+    // Whether any hardware fault may stand for a null check here: no handler of this frame could need its roots.
     [[nodiscard]] bool may_fault() const { return function.blocks[block_].region == Region::None; }
     [[nodiscard]] bool needs_barrier(Value store) const;
     // Whether the Store is known to go into an object, so that its barrier need not check that.
@@ -105,6 +105,9 @@ private:
     };
 
     // selector.cpp
+    [[nodiscard]] bool is_in_funclet() const {
+        return function.region_of(function.blocks[block_]).funclet != Region::None;
+    }
     void count_uses();
     void find_dirty_phis();
     void fold_null_checks(Block block);

@@ -6,8 +6,10 @@
 
 namespace aotc::mir {
 
-// Leaves the IR to be swept.
-void end_blocks_at_tail_calls(Function& function);
+// These two leave the IR to be swept. The first returns whether there are any such calls. The second makes tail calls
+// of ordinary ones after which the method only returns, where a jump is faster or smaller.
+bool end_blocks_at_tail_calls(Function& function);
+void end_blocks_at_final_calls(MachineFunction& function);
 
 // Fills an empty MachineFunction from its IR.
 void select_instructions(MachineFunction& function);
@@ -27,8 +29,10 @@ void check_allocation(const MachineFunction& function);
 // Moves the prologue off the likely paths that need no frame.
 void shrink_wrap(MachineFunction& function);
 
-// Orders the blocks, the body's first and then each funclet's. `for_speed` spends bytes on copies and on alignment.
-void lay_out_blocks(MachineFunction& function, bool for_speed);
+// Orders the blocks, the body's first and then each funclet's.
+void lay_out_blocks(MachineFunction& function);
+// A part of that: blocks that are not hot jump to the like ends of others. Returns whether any do.
+bool merge_tails(MachineFunction& function);
 
 MachineCode emit_code(const MachineFunction& function, bool with_map);
 

@@ -66,7 +66,8 @@ void lay_out_blocks_at_random(MachineFunction& function, uint64_t seed) {
     scramble_weights(function, random);
     // Copied tails and aligned loops depend on the order that they were made for.
     const bool for_speed = random() % 2 == 0;
-    lay_out_blocks(function, for_speed);
+    if (!for_speed) function.least_hot.reset();
+    lay_out_blocks(function);
     if (!for_speed) shuffle_blocks(function, random);
 }
 

@@ -80,6 +80,9 @@ public:
     // Whether unwind info can describe a prologue that is not at the start of the method.
     [[nodiscard]] virtual bool can_delay_prologue() const { return true; }
 
+    // Whether a plain Load or Store is one machine instruction, so that the roots at its fault can be reported.
+    [[nodiscard]] virtual bool has_single_accesses() const { return false; }
+
     // Whether a floating value can be stored with no register.
     [[nodiscard]] virtual bool stores_directly(const Inst& constant) const = 0;
 

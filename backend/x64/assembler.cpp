@@ -212,7 +212,10 @@ void write_nops(std::span<uint8_t> into) {
 
 } // namespace
 
-const mir::BranchFormat kBranchFormat{branch_size, write_branch, write_nops};
+const mir::BranchFormat kBranchFormat{.size = branch_size,
+                                      .write = write_branch,
+                                      .pad = write_nops,
+                                      .can_relay = [](uint32_t form) { return form != kAlways; }};
 
 Assembler::Assembler(mir::CodeBuffer& code, const Abi& abi, Features features)
     : code(code), abi(abi), features(features) {}

@@ -1,8 +1,8 @@
-// Prologues and epilogues, with unwind steps that are exact at every instruction, because a thread can be hijacked at
-// any. From the top, a frame has the return address, the frame pointer if any, the saved integer and vector registers,
-// the locals and the outgoing arguments. A funclet has only outgoing arguments, and finds all else through the frame
-// pointer. Every epilogue has the form that Windows recognizes: at most one `add` or `lea`, then `pop`s, then `ret` or
-// a jump.
+// Prologues and epilogues, with unwind steps that are exact at every instruction that the runtime does not recognize,
+// because a thread can be hijacked at any. From the top, a frame has the return address, the frame pointer if any, the
+// saved integer and vector registers, the locals and the outgoing arguments. A funclet has only outgoing arguments, and
+// finds all else through the frame pointer. Every epilogue has the form that Windows recognizes: at most one `add` or
+// `lea`, then `pop`s, then `ret` or a jump.
 #include "backend/x64/encoder.h"
 
 #include "frontend/runtime/runtime.h"
@@ -147,28 +147,34 @@ void Encoder::leave(const mir::Instr& exit) {
     as_.emit(JmpOut, 8, {Reg(exit.operands.back().location)});
 }
 
+// The runtime knows pops that end in a `ret` by their bytes, so only a debugger needs steps for them.
 void Encoder::epilogue(const mir::Instr& exit) {
-    const uint32_t full_depth = depth_;
-    const auto pushed = int32_t(pushed_size(frame_));
+    const bool is_jump = exit.has(mir::kTailCall);
+    const bool is_described = is_jump || frame_.is_for_debugger;
+    uint32_t depth = pushed_size(frame_);
+    const auto describe = [&] {
+        if (is_described && cfa_register_ == rsp) describe_cfa(rsp, depth);
+    };
     frame_.has_frame_pointer ? move_saved_vectors(rbp, 2 * kWord, false) : move_saved_vectors(rsp, depth_, false);
     begin_epilogue();
     if (frame_.has_stack_alloc)
-        as_.emit(Lea, 8, {Reg(rsp), Memory{rbp, 2 * kWord - pushed}});
-    else
-        move_stack_pointer(int32_t(depth_) - pushed);
+        as_.emit(Lea, 8, {Reg(rsp), Memory{rbp, 2 * kWord - int32_t(depth)}});
+    else if (depth_ - depth == kWord && !is_jump && !as_.abi.unwinds_by_prologue)
+        as_.emit(Pop, 8, {Reg(rcx)});
+    else if (depth_ != depth)
+        as_.emit(Add, 8, {Reg(rsp), Immediate{depth_ - depth}});
+    if (depth_ != depth) describe();
     for (Reg reg = r15 + 1; reg-- > 0;) {
         if (!(frame_.saved & bit(reg))) continue;
         as_.emit(Pop, 8, {reg});
-        depth_ -= kWord;
-        if (cfa_register_ == rsp) describe_cfa(rsp, depth_);
+        depth -= kWord;
+        describe();
     }
-    if (frame_.has_frame_pointer) {
-        as_.emit(Pop, 8, {Reg(rbp)});
-        describe_cfa(rsp, kWord);
-    }
+    if (frame_.has_frame_pointer) as_.emit(Pop, 8, {Reg(rbp)});
+    if (frame_.has_frame_pointer && is_described) describe_cfa(rsp, kWord);
     leave(exit);
 
-    depth_ = full_depth;
+    if (!is_described) return;
     if (frame_.has_frame_pointer)
         describe_cfa(rbp, 2 * kWord);
     else if (depth_ != kWord)

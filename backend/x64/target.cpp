@@ -25,6 +25,8 @@ public:
 
     [[nodiscard]] bool can_delay_prologue() const override { return !abi_.unwinds_by_prologue; }
 
+    [[nodiscard]] bool has_single_accesses() const override { return true; }
+
     [[nodiscard]] bool stores_directly(const Inst& constant) const override {
         // A negative I32 would fill its upper half with ones.
         return constant.op == Op::Const && !is_vector(constant.type) && llvm::isUInt<31>(constant.number);

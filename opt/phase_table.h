@@ -47,6 +47,8 @@ enum Id : uint8_t {
     Number,
     Checks,
     Thread,
+    Escape,
+    Fill,
     MergeTests,
     LoopExits,
     Invert,
@@ -80,6 +82,8 @@ constexpr Phase kTable[] = {
     {"number",        Small,  ByDefault, Flow | Memory | Values,        Stretches, number_values},
     {"checks",        Normal, ByDefault, Flow | Loops | Values | Constants,     0, remove_checks},
     {"thread",        Normal, ByDefault, Flow | Constants,                      0, thread_jumps},
+    {"escape",        Normal, ByDefault, Flow | Memory | Uses,                  0, delay_allocations},
+    {"fill",          Normal, Never,     {},                                    0, allocate_when_filled},
     {"merge-tests",   Normal, OnRequest, Flow,                                  0, merge_tests},
     {"loop-exits",    Normal, ByDefault, Flow,                                  0, estimate_loop_exits},
     {"invert",        Normal, OnRequest, Flow,                                  0, invert_loops},
@@ -93,7 +97,8 @@ constexpr Phase kTable[] = {
 constexpr Id kCleanUp[] = {Promote, Simplify, DeadCode};
 // A round is these three.
 constexpr Id kCalls[]   = {DeadEnds, Facts, Guard, Devirtualize, Inline};
-constexpr Id kScalars[] = {Simplify, Promote, Simplify, Number, Simplify, Thread, Checks, Simplify, DeadCode, LoopExits};
+constexpr Id kScalars[] = {Simplify, Promote, Simplify, Number, Simplify, Thread, Checks, Simplify, DeadCode, Escape,
+                           LoopExits};
 constexpr Id kLoops[]   = {MergeTests, Simplify, Invert, Simplify, Number, Hoist, Peel, Carry, Simplify, Number,
                            Checks, Simplify, DeadCode};
 constexpr Id kReopen[]  = {DeadEnds, Facts, Devirtualize};

@@ -89,6 +89,9 @@ void Pipeline::lower(Function& function, const Program& program, const SiteProfi
     constexpr phase::Id kSelects[] = {phase::Selects};
     PhaseRunner runner(*this, function, attempt, effort);
     runner.wake(kSelects);
+    constexpr phase::Id kFill[] = {phase::Fill};
+    runner.wake(kFill);
+    runner.run(kFill);
     runner.step("lower", [&] { return aotc::lower(function, program, sites); });
     if (effort != Effort::None) runner.run(phase::kLowered);
 }

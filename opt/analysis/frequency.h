@@ -11,7 +11,7 @@ inline bool may_have_frequent_code(const Function& function) {
 
 // By the profile's measure of the whole program. Without one, that is the code in loops.
 inline bool is_frequent(const Function& function, Weight weight) {
-    constexpr Weight kLeastRate{1e-5}; // executions for each IL instruction of training
+    constexpr Weight kLeastRate{1e-6}; // executions for each IL instruction of training
     if (!may_have_frequent_code(function)) return false;
     return function.profiled_calls ? (weight * *function.profiled_calls).exceeds(kLeastRate)
                                    : weight.exceeds(Weight(1));

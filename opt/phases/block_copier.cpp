@@ -89,8 +89,7 @@ private:
 };
 
 Block BlockCopier::copy_instructions(Block block) {
-    require(original(block) == block && function_[function_.terminator(block)].op != Op::EnterTry,
-            "this block cannot be copied");
+    require(original(block) == block, "a copy cannot be copied");
     const Block copy = function_.add_block(function_[block].region);
     originals_[copy] = block;
     copies_[block].push_back(copy);
@@ -113,8 +112,29 @@ void BlockCopier::add_incoming(Block target, Block from, Block target_copy) {
         function_.add_operand(target_copy == target ? phi : twin(phi, target_copy), function_.operand(phi, index));
 }
 
+// The copy of an EnterTry opens regions of its own.
+void BlockCopier::copy_regions(llvm::ArrayRef<Block> blocks) {
+    SideTable<Region, Region> twins;
+    const auto twin_of = [&](Region region) { return twins[region] == Region::None ? region : twins[region]; };
+    const size_t first_twin = function_.regions.size();
+    for (const Block block : blocks) {
+        Inst& last = function_[function_.terminator(last_copy(block))];
+        if (last.op != Op::EnterTry) continue;
+        for (const Edge edge : function_[block].successors) {
+            require(llvm::is_contained(blocks, edge.to), "a try must be copied whole");
+            const Region region = function_[edge.to].region;
+            const RegionData data = function_.regions[index_of(region)];
+            twins[region] = function_.add_region(data.kind, data.parent);
+        }
+        last.number = index_of(twin_of(Region(last.number)));
+    }
+    for (RegionData& data : llvm::drop_begin(function_.regions, first_twin)) data.parent = twin_of(data.parent);
+    for (const Block block : blocks) function_[last_copy(block)].region = twin_of(function_[block].region);
+}
+
 Block BlockCopier::copy(llvm::ArrayRef<Block> blocks, llvm::ArrayRef<Block> entries) {
     for (const Block block : blocks) copy_instructions(block);
+    copy_regions(blocks);
     for (const Block block : blocks) {
         for (const Edge edge : function_[block].successors) {
             const Block to = llvm::is_contained(blocks.drop_front(), edge.to) ? last_copy(edge.to) : edge.to;

@@ -11,7 +11,8 @@ public:
 
     // The edges from `entries` to the first block go to its copy, which is returned. The other blocks have all their
     // predecessors among these. Each copy keeps its region and its probabilities, and leads to copies, except that an
-    // edge to the first block leads to the original. A copy cannot itself be copied, nor can an EnterTry.
+    // edge to the first block leads to the original. A copy cannot itself be copied. An EnterTry must come with
+    // all the blocks of its try and its handlers.
     Block copy(llvm::ArrayRef<Block> blocks, llvm::ArrayRef<Block> entries);
 
     // The original of a copy; any other block itself.
@@ -29,6 +30,7 @@ private:
     class Renaming;
 
     Block copy_instructions(Block block);
+    void copy_regions(llvm::ArrayRef<Block> blocks);
     void add_incoming(Block target, Block from, Block target_copy);
 
     Function& function_;

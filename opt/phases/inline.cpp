@@ -4,6 +4,7 @@
 // runs. Its cost is the growth of the caller. Calls are taken best first while benefit per byte exceeds the threshold
 // and the caller is within its budget; those that do not make it grow are always taken. Callees have mostly been
 // optimized already, with their own callees in them, and the calls that they bring along are judged in the next round.
+// There may be none, so those that cost nothing are taken at once.
 #include "frontend/types/type_system.h"
 #include "opt/analysis/weights.h"
 #include "opt/ir/known.h"
@@ -27,6 +28,7 @@ constexpr int32_t kColdAggressiveGrowth = 30;
 constexpr double kCallBenefit = 40;
 constexpr double kValueBenefit = 4; // of each argument and result
 constexpr double kRareCodeCost = 0.4;
+constexpr unsigned kDeepestFreeCalls = 4;
 
 // A call that training made this often, for each instruction that it executed, is as important as one on the main path
 // of a warm method without a profile.
@@ -65,6 +67,19 @@ public:
     Chooser(const Function& function, const Surroundings& surroundings)
         : function_(function), surroundings_(surroundings), policy_(kPolicies[size_t(surroundings.effort)]) {}
 
+    // Among the calls from `first` on.
+    llvm::SmallVector<Site, 8> choose_free(uint32_t first) {
+        llvm::SmallVector<Site, 8> sites;
+        for (uint32_t index = first; index < function_.value_limit(); ++index) {
+            if (function_[Value(index)].op != Op::Call) continue;
+            const Site site = measure(Value(index));
+            if (site.reason != NoGrowth) continue;
+            sites.push_back(site);
+            report(site);
+        }
+        return sites;
+    }
+
     llvm::SmallVector<Site, 8> choose() {
         llvm::SmallVector<Site, 8> sites;
         int64_t size = 0;
@@ -94,7 +109,8 @@ public:
     }
 
 private:
-    Site judge(Value call) {
+    // All that does not depend on how often the call runs. Unprofitable if the rest does.
+    Site measure(Value call) {
         const Inst& inst = function_[call];
         const Callee callee = surroundings_.callee(inst.method());
         Site site{{inst.method(), function_.frames[inst.frame].method, inst.il_offset}, call, callee.body};
@@ -110,16 +126,20 @@ private:
             int32_t(summary.size - std::min(gain, summary.size) / 2) - int32_t(estimated_size(function_, call));
         const auto values = double(callee.body->parameters.size() + callee.body->results.size());
         site.benefit = kCallBenefit + kValueBenefit * values + gain;
+        if (site.growth <= kFreeGrowth && !surroundings_.options.stress.inlining) site.reason = NoGrowth;
+        return site;
+    }
+
+    Site judge(Value call) {
+        Site site = measure(call);
+        if (site.reason != Unprofitable) return site;
+        const Inst& inst = function_[call];
         if (const Stress::Seed seed = surroundings_.options.stress.inlining) {
-            const uint64_t chance = combine_hashes(*seed + inst.il_offset, inst.method()->stable_hash());
-            site.reason = chance % 3 == 0 ? Profitable : Unprofitable;
-            return site;
-        }
-        if (site.growth <= kFreeGrowth) {
-            site.reason = NoGrowth;
+            if (combine_hashes(*seed + inst.il_offset, inst.method()->stable_hash()) % 3 == 0) site.reason = Profitable;
             return site;
         }
 
+        const Summary& summary = surroundings_.callee(inst.method()).summary;
         const Weight weight = importance(significance(function_.goal, weight_of(inst.block)));
         const double cost =
             std::max(site.growth - summary.rare_size * (1 - kRareCodeCost), site.growth * kRareCodeCost);
@@ -199,21 +219,7 @@ private:
     std::optional<BlockWeights> weights_;
 };
 
-} // namespace
-
-std::optional<InlineReason> inline_obstacle(const MethodDesc* method, const Summary& summary,
-                                            const CodeOptions& options) {
-    if (method->is_no_inlining() || method->is_no_optimization() || method->is_static_constructor()) return Forbidden;
-    if (!summary.returns) return NeverReturns;
-    if (summary.needs_own_frame) return NeedsOwnFrame;
-    if (!method->is_aggressive_inlining() && summary.il_size > options.inline_il_limit) return TooMuchIl;
-    return std::nullopt;
-}
-
-Changes inline_calls(Function& function, const Surroundings& surroundings) {
-    const llvm::SmallVector<Site, 8> sites = Chooser(function, surroundings).choose();
-    if (sites.empty()) return {};
-
+void splice_all(Function& function, llvm::ArrayRef<Site> sites) {
     SideTable<Value, const Function*> callees(function.value_limit());
     llvm::SmallVector<bool, 64> has_site(function.block_limit());
     for (const Site& site : sites) {
@@ -227,6 +233,28 @@ Changes inline_calls(Function& function, const Surroundings& surroundings) {
         });
     }
     function.sweep();
+}
+
+} // namespace
+
+std::optional<InlineReason> inline_obstacle(const MethodDesc* method, const Summary& summary,
+                                            const CodeOptions& options) {
+    if (method->is_no_inlining() || method->is_no_optimization() || method->is_static_constructor()) return Forbidden;
+    if (!summary.returns) return NeverReturns;
+    if (summary.needs_own_frame) return NeedsOwnFrame;
+    if (!method->is_aggressive_inlining() && summary.il_size > options.inline_il_limit) return TooMuchIl;
+    return std::nullopt;
+}
+
+Changes inline_calls(Function& function, const Surroundings& surroundings) {
+    llvm::SmallVector<Site, 8> sites = Chooser(function, surroundings).choose();
+    if (sites.empty()) return {};
+    for (unsigned depth = 0; !sites.empty(); ++depth) {
+        const uint32_t first_new = function.value_limit();
+        splice_all(function, sites);
+        if (depth == kDeepestFreeCalls) break;
+        sites = Chooser(function, surroundings).choose_free(first_new);
+    }
     return change::Everything;
 }
 

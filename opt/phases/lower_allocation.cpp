@@ -45,7 +45,7 @@ llvm::SmallVector<Value, 3> initializing_stores(const Function& function, Value 
         const llvm::ArrayRef<Value> operands = function.operands(value);
         if (inst.has(effect::Orders) || stores.size() == kMostWords) break;
         if (!llvm::is_contained(operands, object)) continue;
-        if (inst.op != Op::Store || operands[1] == object || inst.place != Place::Field) break;
+        if (inst.op != Op::Store || operands[1] == object) break;
         if (inst.access() != Access::Ref || !is_inside(inst.number)) continue;
         const bool is_first = !llvm::is_contained(written, inst.number);
         written.push_back(inst.number);

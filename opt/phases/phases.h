@@ -34,6 +34,11 @@ Changes carry_loads(Function& function);
 // Turns small, unpredictable diamonds into Selects.
 Changes form_selects(Function& function);
 
+// Keeps the fields of new objects in registers, and allocates them only on the paths on which they escape.
+Changes delay_allocations(Function& function);
+// Moves frequent allocations down to where the references that they start with are known, which then need no barrier.
+Changes allocate_when_filled(Function& function);
+
 // Guesses the probabilities of the edges of a function that has no profile.
 Changes estimate_probabilities(Function& function);
 // Revises the guesses for tests that inlining and threading have since made into the exits of loops.

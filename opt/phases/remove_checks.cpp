@@ -43,6 +43,7 @@ private:
         const auto operand = [&](size_t index) { return function_.operand(value, index); };
         const auto is_natural = [&](size_t index) { return prover_.range(operand(index), at).is_natural(); };
         if (!inst.has(effect::Pinned)) find_known_operands(value, at);
+        find_decided_selects(value, at);
         switch (inst.op) {
         case Op::CheckNull:
         case Op::CheckBounds:
@@ -104,6 +105,20 @@ private:
             if (function_[operand].has(effect::Floats)) continue;
             const Value constant = prover_.constant_equal_to(operand, at);
             if (constant != Value::None) known_operands_.emplace_back(user, index, constant);
+        }
+    }
+
+    // `x as T` is a Select, whose users mostly lie beyond a branch on its test.
+    void find_decided_selects(Value user, Point at) {
+        for (const auto [index, operand] : llvm::enumerate(function_.operands(user))) {
+            if (function_[operand].op != Op::Select) continue;
+            const bool is_phi = function_[user].op == Op::Phi;
+            const Point use = is_phi ? Point::on_edge(function_[at.block].predecessors[index], at.block) : at;
+            if (const std::optional<bool> outcome = prover_.truth(function_.operand(operand, 0), use)) {
+                const Value chosen = function_.operand(operand, *outcome ? 1 : 2);
+                if (function_[chosen].type == function_[operand].type)
+                    known_operands_.emplace_back(user, index, chosen);
+            }
         }
     }
 

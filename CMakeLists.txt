@@ -59,6 +59,9 @@ target_link_libraries(unit_tests PRIVATE aotc_backend aotc_link)
 set_source_files_properties(testsuite/unit/ir_test.cpp PROPERTIES
     COMPILE_DEFINITIONS IR_TEST_FOLDER="${PROJECT_SOURCE_DIR}/testsuite/ir")
 
+add_executable(fuzz_readers EXCLUDE_FROM_ALL testsuite/readers/fuzz_readers.cpp testsuite/unit/whole_reading.cpp)
+target_link_libraries(fuzz_readers PRIVATE aotc_opt -fsanitize=fuzzer)
+
 target_precompile_headers(aotc_frontend PRIVATE frontend/precompiled.h)
 foreach(target aotc_opt aotc_backend aotc_link aotc unit_tests)
     target_precompile_headers(${target} REUSE_FROM aotc_frontend)

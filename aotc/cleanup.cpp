@@ -2,6 +2,8 @@
 
 #include "aotc/exit_status.h"
 #include "frontend/errors.h"
+#include "opt/program/workers.h"
+#include "opt/step.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallString.h>
@@ -65,7 +67,7 @@ void on_interrupt(int signal) {
 
 void on_crash(int signal) {
     clean_up();
-    llvm::errs() << "internal error: aotc crashed: " << strsignal(signal) << '\n' << kBugAdvice;
+    llvm::errs() << "internal error: aotc crashed: " << strsignal(signal) << describe_step() << '\n' << kBugAdvice;
     llvm::sys::PrintStackTrace(llvm::errs());
     _exit(int(ExitStatus::Bug));
 }
@@ -88,9 +90,7 @@ std::filesystem::path system_temporary_folder() {
 } // namespace
 
 void clean_up_on_signals() {
-    static std::array<char, 1 << 17> handler_stack; // the main stack may be what overflowed
-    const stack_t stack = {.ss_sp = handler_stack.data(), .ss_size = handler_stack.size()};
-    sigaltstack(&stack, nullptr);
+    reserve_signal_stack();
     for (const int signal : kInterrupts) handle(signal, on_interrupt);
     for (const int signal : kCrashes) handle(signal, on_crash);
     std::atexit(clean_up); // LLVM meets some errors by exiting

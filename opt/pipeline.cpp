@@ -106,12 +106,4 @@ bool Pipeline::is_optimized(const MethodDesc* method) const {
     return true;
 }
 
-void run_step(const MethodDesc* method, std::string_view step, llvm::function_ref<void()> run) {
-    try {
-        run();
-    } catch (const CompilerBug& error) {
-        throw CompilerBug(llvm::formatv("{0}\n  in {1}, during {2}", error.what(), method->full_name(), step).str());
-    }
-}
-
 } // namespace aotc

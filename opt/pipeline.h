@@ -6,6 +6,7 @@
 #include "opt/dump/dump.h"
 #include "opt/options.h"
 #include "opt/phases/program_phases.h"
+#include "opt/step.h"
 #include "opt/step_times.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -46,8 +47,5 @@ private:
     llvm::SmallBitVector disabled_;
     llvm::SmallBitVector repeated_;
 };
-
-// Runs one step of a method's compilation, and adds both names to any CompilerBug that comes out of it.
-void run_step(const MethodDesc* method, std::string_view step, llvm::function_ref<void()> run);
 
 } // namespace aotc

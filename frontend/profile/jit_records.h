@@ -22,7 +22,7 @@ struct JitRecord {
 void take_jit_records(MethodCounts& method, llvm::ArrayRef<JitRecord> records);
 
 // The readers. Each throws InputError.
-constexpr llvm::StringLiteral kJitTextMagic = "*** START PGO Data";
+bool is_jit_text(llvm::MemoryBufferRef file);
 Profile parse_jit_text(llvm::MemoryBufferRef file);
 Profile parse_mibc(llvm::MemoryBufferRef file);
 Profile read_zipped_mibc(const std::string& path);

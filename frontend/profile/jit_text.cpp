@@ -13,6 +13,15 @@ namespace {
 
 using llvm::StringRef;
 
+constexpr llvm::StringLiteral kStartOfRun = "*** START PGO Data";
+
+// An editor may have added a byte-order mark, and its user empty lines and comments.
+llvm::line_iterator lines_of(llvm::MemoryBufferRef file) {
+    StringRef text = file.getBuffer();
+    text.consume_front("\xEF\xBB\xBF");
+    return llvm::line_iterator({text, file.getBufferIdentifier()}, /*SkipBlanks=*/true, '#');
+}
+
 // Turns "N.A`1+B[[N.T, Assembly]][], Assembly" into "N.A+B<N.T>[]".
 std::string plain_type_name(StringRef text) {
     std::string name;
@@ -41,13 +50,13 @@ std::string plain_type_name(StringRef text) {
 
 class TextReader {
 public:
-    explicit TextReader(llvm::MemoryBufferRef file) : path_(file.getBufferIdentifier()), lines_(file) {}
+    explicit TextReader(llvm::MemoryBufferRef file) : path_(file.getBufferIdentifier()), lines_(lines_of(file)) {}
 
     // Each run appends its own block.
     Profile read() {
         Profile profile;
         while (!lines_.is_at_end()) {
-            line(kJitTextMagic);
+            line(kStartOfRun);
             Profile run;
             while (!lines_.is_at_end() && lines_->starts_with("@@@"))
                 if (MethodCounts counts = method(); !counts.edges.empty()) run.methods.push_back(std::move(counts));
@@ -134,6 +143,11 @@ private:
 };
 
 } // namespace
+
+bool is_jit_text(llvm::MemoryBufferRef file) {
+    const llvm::line_iterator first = lines_of(file);
+    return !first.is_at_end() && first->starts_with(kStartOfRun);
+}
 
 Profile parse_jit_text(llvm::MemoryBufferRef file) { return TextReader(file).read(); }
 

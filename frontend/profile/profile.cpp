@@ -47,7 +47,7 @@ std::string version_key(const MethodCounts& method) {
 Profile parse(llvm::MemoryBufferRef file) {
     const llvm::StringRef contents = file.getBuffer();
     if (contents.starts_with(kAprofMagic)) return parse_aprof(file);
-    if (contents.starts_with(kJitTextMagic)) return parse_jit_text(file);
+    if (is_jit_text(file)) return parse_jit_text(file);
     if (contents.starts_with("MZ")) return parse_mibc(file);
     if (contents.starts_with("PK")) return read_zipped_mibc(file.getBufferIdentifier().str());
     throw InputError(file.getBufferIdentifier().str() +

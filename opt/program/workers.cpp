@@ -4,10 +4,23 @@
 
 #include <algorithm>
 #include <atomic>
+#include <csignal>
 #include <exception>
 #include <mutex>
 
 namespace aotc {
+
+void reserve_signal_stack() {
+    constexpr size_t kSize = 1 << 17;
+    thread_local std::unique_ptr<char[]> memory;
+    if (memory) return;
+    memory = std::make_unique_for_overwrite<char[]>(kSize);
+    stack_t stack{};
+    sigaltstack(nullptr, &stack);
+    if (!(stack.ss_flags & SS_DISABLE)) return; // a sanitizer's
+    stack = {.ss_sp = memory.get(), .ss_size = kSize};
+    sigaltstack(&stack, nullptr);
+}
 
 Workers::Workers(unsigned threads)
     : pool_(std::make_unique<llvm::StdThreadPool>(llvm::hardware_concurrency(threads))) {}
@@ -21,6 +34,7 @@ void Workers::for_each(size_t count, llvm::function_ref<void(size_t)> work) {
     size_t failed_index = count;
 
     const auto drain = [&] {
+        reserve_signal_stack();
         for (size_t index = next++; index < count; index = next++) {
             try {
                 work(index);

@@ -13,6 +13,9 @@ class StdThreadPool;
 
 namespace aotc {
 
+// Gives this thread a stack for signal handlers, as its own may be what overflowed. The workers have theirs.
+void reserve_signal_stack();
+
 class Workers {
 public:
     explicit Workers(unsigned threads); // 0: all cores

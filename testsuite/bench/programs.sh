@@ -21,7 +21,8 @@ select_program() {
     esac
 }
 
-# The SDK's C# compiler is trained on the core test programs and timed on others. It must write what it does on the JIT.
+# The SDK's C# compiler is trained on the core test programs and timed on the workloads, six times over.
+# It must write what it does on the JIT.
 select_compiler() {
     local original frameworks
     original=$(sdk_folder)/Roslyn/bincore
@@ -33,7 +34,7 @@ select_compiler() {
         -out:compiled.dll >options.rsp
     printf -- '-r:"%s"\n' "${frameworks[-1]}"/*.dll >>options.rsp
     join_sources "$root"/testsuite/programs/core/*.cs >training.cs
-    join_sources "$root"/testsuite/bench/workloads/*.cs "$root"/testsuite/programs/traps/*.cs >timed.cs
+    join_sources "$root"/testsuite/bench/workloads/*.cs{,,,,,} >timed.cs
 
     assembly=$PWD/csc-il/csc.dll training="-noconfig @options.rsp training.cs" timed=(-noconfig @options.rsp timed.cs)
     result=compiled.dll expected=$PWD/expected.dll

@@ -116,7 +116,10 @@ test_profiles_of_the_jit() {
     local expected offset
     expected=$(DOTNET_WritePGOData=1 DOTNET_PGODataPath=jit.txt DOTNET_TieredPGO_InstrumentOnlyHotCode=0 \
         DOTNET_TC_CallCounting=0 DOTNET_TC_OnStackReplacement=0 dotnet shapes.dll 100000 1)
+    { printf '\xEF\xBB\xBF# As an editor on Windows saves it\n\n' && cat jit.txt; } | sed 's/$/\r/' >saved.txt
     exits 0 "$aotc" profile merge jit.txt -o jit.aprof
+    exits 0 "$aotc" profile merge saved.txt -o saved.aprof
+    cmp jit.aprof saved.aprof
     exits 0 "$aotc" build shapes.dll -o out --profile jit.aprof --verify --dump 'Shapes::Measure*'
     says "after guard" "Triangle::Corners" "<Main>b__"
     same "$(./out 100000 1)" "$expected"

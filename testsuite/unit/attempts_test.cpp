@@ -1,5 +1,6 @@
 // Which attempts are made, and which one counts, for every mix of failing and succeeding.
 #include "backend/driver/attempts.h"
+#include "opt/step.h"
 #include "testsuite/unit/pack.h"
 
 #include <doctest/doctest.h>
@@ -99,6 +100,15 @@ TEST_CASE("the attempt without effort has no limits") {
     REQUIRE(job.record.bailouts.size() == 3);
     CHECK(job.record.bailouts[0].phase == "inline");
     CHECK(job.record.bailouts[0].reason == "IR too large: 6 instructions, and the limit is 5");
+}
+
+TEST_CASE("a bug names its method and its step") {
+    const MethodDesc* method = full_effort_job().method;
+    CHECK_THROWS_WITH_AS(run_step(method, "inline", [] { bug("broken"); }),
+                         doctest::Contains("in System.Object::GetHashCode(), during inline"), CompilerBug);
+    CHECK_THROWS_WITH_AS(run_step(method, "inline", [] { std::stoi("x"); }),
+                         doctest::Contains("--dump '*::GetHashCode*'"), CompilerBug);
+    CHECK(describe_step().empty());
 }
 
 } // namespace

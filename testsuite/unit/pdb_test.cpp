@@ -2,6 +2,7 @@
 #include "frontend/il/body.h"
 #include "frontend/metadata/pdb.h"
 #include "testsuite/unit/pack.h"
+#include "testsuite/unit/whole_reading.h"
 
 #include <doctest/doctest.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -10,20 +11,6 @@
 
 namespace aotc::testing {
 namespace {
-
-// Returns the number of sequence points.
-size_t read_completely(std::string_view contents, uint32_t methods) {
-    const metadata::Pdb pdb(llvm::MemoryBuffer::getMemBufferCopy(contents, "damaged.pdb"));
-    size_t count = 0;
-    for (uint32_t method = 1; method <= methods; ++method) {
-        const std::vector<metadata::SequencePoint> points = pdb.sequence_points(method);
-        if (!points.empty()) pdb.document_path(points.back().document);
-        pdb.locals(method);
-        pdb.hoisted_scopes(method);
-        count += points.size();
-    }
-    return count;
-}
 
 bool is_refused(std::string_view contents, uint32_t methods) try {
     read_completely(contents, methods);

@@ -1,0 +1,41 @@
+# Builds that something stops or races. None may leave a broken output or a stray file, which `run` looks for.
+# shellcheck shell=bash disable=SC2154
+
+# A limit on the size of files stands in for a full disk: writes fail in the same way, with another cause.
+test_full_disk() {
+    local kilobytes
+    echo earlier >earlier
+    builds app.dll -o whole.o -O0 --kind object
+    # First the object does not fit, and then the executable, which a large native object makes larger.
+    printf '.section .rodata.large,"aR"\n.fill 20000000, 1, 1\n' | clang-19 -x assembler -c - -o large.o
+    for kilobytes in 16 $(($(stat -c %s whole.o) / 1024 + 1)); do
+        exits 1 bash -c "trap '' XFSZ && ulimit -f $kilobytes && exec \"\$@\"" - \
+            "$aotc" build app.dll -o earlier -O0 --native-library large.o
+        says "error: " "File too large"
+        same "$(<earlier)" earlier
+    done
+}
+
+test_two_builds_of_one_output() {
+    "$aotc" build app.dll -o out -O0 --train "" --save-profile saved.aprof &
+    builds app.dll -o out -O0 --train "" --save-profile saved.aprof
+    wait $!
+    same "$(./out)" hello
+    exits 0 "$aotc" profile show saved.aprof --top 1000 && says Probe
+}
+
+test_crash_is_reported_as_a_bug() {
+    local status=0
+    touch app.csproj
+    mock_dotnet "echo \$\$ >'$PWD/pid' && exec sleep 60"
+    PATH=$PWD/bin:$PATH "$aotc" build app.csproj -o out 2>errors &
+    while [[ ! -s pid ]]; do
+        kill -0 $! || die "the build ended before it ran dotnet"
+        sleep 0.1
+    done
+    kill -SEGV $!
+    wait $! || status=$?
+    same "$status" 3
+    said=$(<errors) && says "internal error: aotc crashed" "a bug in aotc"
+    [[ ! -e out ]] || die "a crash left an output"
+}

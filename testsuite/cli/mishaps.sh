@@ -36,6 +36,6 @@ test_crash_is_reported_as_a_bug() {
     kill -SEGV $!
     wait $! || status=$?
     same "$status" 3
-    said=$(<errors) && says "internal error: aotc crashed" "a bug in aotc"
+    exits 0 cat errors && says "internal error: aotc crashed" "a bug in aotc"
     [[ ! -e out ]] || die "a crash left an output"
 }

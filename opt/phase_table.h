@@ -56,7 +56,8 @@ enum Id : uint8_t {
     Peel,
     Carry,
     Selects,
-    WholeProgram, // the driver runs it: this row only lets the options name it
+    Statics, // the driver runs these two: their rows only let the options name them
+    WholeProgram,
     Count,
 };
 
@@ -91,6 +92,7 @@ constexpr Phase kTable[] = {
     {"peel",          Normal, ByDefault, Flow | Memory,                         0, peel_loops},
     {"carry",         Normal, ByDefault, Loops | Memory,                Stretches, carry_loads},
     {"selects",       Normal, Never,     Everything,                            0, form_selects},
+    {"preinitialize", Small,  Never,     {}},
     {"program",       Small,  ByDefault, {}},
 };
 

@@ -47,12 +47,12 @@ Pipeline::Pipeline(const CodeOptions& options)
       disabled_(find_phases(options.disabled_phases, "phase", [](const Phase&) { return true; })),
       repeated_(find_repeated_phases(options)) {}
 
-void Pipeline::clean_up(Function& function) const {
+void Pipeline::clean_up(Function& function, std::string_view after) const {
     constexpr phase::Id kEstimate[] = {phase::Estimate};
     function.goal = options.level == OptLevel::Size ? Goal::Size : Goal::Speed;
     Attempt attempt;
     PhaseRunner runner(*this, function, attempt, Effort::None);
-    runner.step("import", [] { return change::Everything; });
+    runner.step(after, [] { return change::Everything; });
     runner.run(phase::kCleanUp);
     if (function.profiled_calls.value_or(0) != 0) return;
     runner.wake(kEstimate);

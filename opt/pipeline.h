@@ -27,7 +27,7 @@ public:
     mutable StepTimes times;
 
     // Just after import: brings the function to SSA form, and drops the dead code that would make the program larger.
-    void clean_up(Function& function) const;
+    void clean_up(Function& function, std::string_view after = "import") const;
     void optimize(Function& function, const Surroundings& surroundings, Attempt& attempt) const;
     // Goes on with an optimized function, if sharper facts about the program change it. Returns whether they did.
     bool reopen(Function& function, const Surroundings& surroundings, Attempt& attempt) const;

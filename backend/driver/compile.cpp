@@ -81,9 +81,10 @@ CompileResult compile(const CompileRequest& request) {
     il::Sources sources(runtime);
     Compilation compilation{request, runtime, pipeline, attempts, workers, clock, profiling, sources};
 
-    const Reachable discovered = discover(compilation);
+    Reachable discovered = discover(compilation);
     profiling.finish_discovery(discovered);
     assign_effort(compilation, discovered);
+    preinitialize(compilation, discovered);
     Reachable needed = optimize_program(compilation, discovered);
     const std::vector<const TypeDesc*> tested = types_tested_often(compilation, needed);
     const Program program(runtime, std::move(needed), tested);

@@ -59,6 +59,8 @@ Reachable discover(Compilation& compilation);
 void assign_effort(Compilation& compilation, const Reachable& discovered);
 // Those that the optimized program casts to on the likely paths of warm methods, the hottest first.
 std::vector<const TypeDesc*> types_tested_often(const Compilation& compilation, const Reachable& needed);
+// Runs static constructors at build time, and gives `discovered` its initial state.
+void preinitialize(Compilation& compilation, Reachable& discovered);
 // Returns what the optimized program still needs. Those jobs, and no others, are left with optimized IR.
 Reachable optimize_program(Compilation& compilation, const Reachable& discovered);
 // Optimizes further the methods that gain from what is known `now` and was not `earlier`. Returns those that changed.

@@ -1,5 +1,8 @@
 #include "backend/image/frozen_objects.h"
 
+#include "frontend/runtime/object_layout.h"
+#include "opt/ir/initial_state.h"
+
 namespace aotc {
 
 namespace {
@@ -48,6 +51,22 @@ void define_singleton(ImageBuilder& image, const Symbol* symbol) {
     require(symbol->type->layout().gc_slots.empty(), "a frozen object could come to refer to the heap");
     Chunk out = start_object(image, symbol->type);
     define_instance(image, symbol, symbol->type, out);
+}
+
+void define_frozen_object(ImageBuilder& image, const Symbol* symbol) {
+    Chunk out = start_object(image, symbol->type);
+    append_contents(image, static_cast<const FrozenObject*>(symbol)->contents, layout::kFirstField, out);
+    image.define(symbol, finish_object(image, out), out.size() - kHeaderSize);
+}
+
+void append_contents(ImageBuilder& image, const InitialBytes& contents, uint32_t start, Chunk& out) {
+    const std::span<const uint8_t> bytes = contents.bytes;
+    for (const auto [offset, target, addend] : contents.pointers) {
+        out.append(bytes.subspan(start, offset - start));
+        out.pointer(image.address(target), int32_t(addend));
+        start = offset + kPointerSize;
+    }
+    out.append(bytes.subspan(start));
 }
 
 void add_frozen_segment(ImageBuilder& image) {

@@ -28,6 +28,7 @@ void define(ImageBuilder& image, const Symbol* symbol) {
     case SymbolKind::RuntimeType: return define_runtime_type(image, symbol);
     case SymbolKind::StringLiteral: return define_string_literal(image, symbol);
     case SymbolKind::Singleton: return define_singleton(image, symbol);
+    case SymbolKind::Frozen: return define_frozen_object(image, symbol);
     case SymbolKind::PlainStatics:
     case SymbolKind::ClassInitFlag: return define_plain_statics(image, symbol->type);
     case SymbolKind::GcStatics: return define_gc_statics(image, symbol);

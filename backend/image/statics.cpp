@@ -1,7 +1,9 @@
 #include "backend/image/statics.h"
 
+#include "backend/image/frozen_objects.h"
 #include "backend/image/method_table.h"
 #include "frontend/runtime/object_layout.h"
+#include "opt/ir/initial_state.h"
 
 #include <algorithm>
 
@@ -20,6 +22,11 @@ void define_plain_statics(ImageBuilder& image, const TypeDesc* type) {
     if (image.is_defined(statics)) return;
     const Layout& area = type->statics(StaticArea::Plain);
     uint32_t alignment = std::max(area.alignment, kFlagSize); // code may take several small fields as one word
+    if (const InitialState* state = image.program.reachable.initial_state.get(); state && state->is_initialized(type)) {
+        Chunk out;
+        append_contents(image, state->find(type)->plain, 0, out);
+        return image.define(statics, Section::Data, alignment, out);
+    }
     if (!image.runtime.has_lazy_class_constructor(type))
         return image.define(statics, image.object.reserve(Section::Zeroed, alignment, area.size), area.size);
 

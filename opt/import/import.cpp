@@ -5,6 +5,7 @@
 #include "frontend/il/supplied.h"
 #include "opt/import/arithmetic.h"
 #include "opt/import/calls.h"
+#include "opt/import/field_notes.h"
 #include "opt/import/flow.h"
 #include "opt/import/frame.h"
 #include "opt/import/intrinsics.h"
@@ -233,7 +234,10 @@ bool Importer::import_memory(const il::Instruction& instruction) {
         }
         const bool stores = opcode == Opcode::Stfld || opcode == Opcode::Stsfld;
         const Operand value = stores ? pop() : Operand();
-        const Location location = opcode >= Opcode::Ldsfld ? static_field(e_, field) : instance_field(e_, pop(), field);
+        const bool has_holder = opcode < Opcode::Ldsfld;
+        const Operand holder = has_holder ? pop() : Operand();
+        const Location location = has_holder ? instance_field(e_, holder, field) : static_field(e_, field);
+        note_field(e_.function, body_, instruction, holder, peek());
         if (stores)
             e_.store_value(field->type(), with_prefix(location), value);
         else if (opcode == Opcode::Ldflda || opcode == Opcode::Ldsflda)

@@ -3,6 +3,7 @@
 #include "frontend/runtime/object_layout.h"
 #include "opt/import/arithmetic.h"
 #include "opt/import/calls.h"
+#include "opt/import/field_notes.h"
 #include "opt/import/intrinsic_table.h"
 #include "opt/import/intrinsics.h"
 #include "opt/import/objects.h"
@@ -30,6 +31,11 @@ std::optional<Pieces> cover_if_small(const Emitter& e, Value count) {
 
 // Whatever was known of the declared type or the place is gone.
 Expansion reinterpret(const Site& s) { return s.value(0); }
+
+Expansion pun(const Site& s) {
+    note_pun(s.e.function, s.method->arguments().back());
+    return reinterpret(s);
+}
 
 template <Op op, bool scaled> Expansion move_pointer(const Site& s) {
     const Value bytes = s.e.binary(Op::Mul, s.value(1, Type::I64), s.e.i64(scaled ? s.type_argument()->size() : 1));
@@ -155,7 +161,7 @@ constexpr std::string_view kHelpers = "System.Runtime.CompilerServices.RuntimeHe
 constexpr std::string_view kInterlocked = "System.Threading.Interlocked";
 
 constexpr Intrinsic kRows[] = {
-    {kUnsafe, "As", reinterpret},
+    {kUnsafe, "As", pun},
     {kUnsafe, "AsRef", reinterpret},
     {kUnsafe, "AsPointer", [](const Site& s) -> Expansion { return s.value(0, Type::I64); }},
     {kUnsafe, "BitCast", bit_cast, kSometimes},

@@ -16,8 +16,9 @@ Value operand_or_none(const Candidate& candidate, size_t index) {
 llvm::ArrayRef<const Rule*> rules_for(Op op) {
     static const auto kByRoot = [] {
         std::array<std::vector<const Rule*>, std::size(effect::kOps)> index;
-        for (const std::span<const Rule> table : {constant_rules(), arithmetic_rules(), division_rules(), bit_rules(),
-                                                  test_rules(), memory_rules(), object_rules(), vector_rules()})
+        for (const std::span<const Rule> table :
+             {constant_rules(), arithmetic_rules(), division_rules(), bit_rules(), test_rules(), memory_rules(),
+              object_rules(), static_rules(), vector_rules()})
             for (const Rule& rule : table)
                 for (size_t root = 0; root < index.size(); ++root)
                     if (rule.root.has(Op(root))) index[root].push_back(&rule);

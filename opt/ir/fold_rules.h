@@ -117,6 +117,7 @@ std::span<const Rule> bit_rules();
 std::span<const Rule> test_rules();
 std::span<const Rule> memory_rules();
 std::span<const Rule> object_rules();
+std::span<const Rule> static_rules();
 std::span<const Rule> vector_rules();
 
 } // namespace aotc::folding

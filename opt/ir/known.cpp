@@ -5,6 +5,7 @@
 #include "frontend/runtime/runtime.h"
 #include "frontend/types/casting.h"
 #include "frontend/types/type_system.h"
+#include "opt/ir/initial_state.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -247,6 +248,10 @@ const TypeDesc* Inquiry::exact_type(Value value) const {
     case Op::NewArray: return inst.type_desc();
     case Op::Address: return frozen_type(*function_.runtime, *inst.symbol());
     case Op::TypeObject: return function_.runtime->types.well_known(WellKnown::RuntimeType);
+    case Op::Load: {
+        const InitialStatics::HeapObject* object = initial_object(function_, value);
+        return object ? object->type : nullptr;
+    }
     default: break;
     }
     const TypeDesc* shared = nullptr;

@@ -3,6 +3,7 @@
 #include "frontend/runtime/dispatch.h"
 #include "frontend/runtime/runtime.h"
 #include "frontend/types/type_system.h"
+#include "opt/ir/initial_state.h"
 #include "opt/program/hierarchy.h"
 #include "opt/program/startup_order.h"
 #include "opt/program/workers.h"
@@ -115,7 +116,7 @@ private:
         case Need::Kind::Catch: caught_.insert(need.type()); [[fallthrough]];
         case Need::Kind::TypeTest: return name(need.type());
         case Need::Kind::ClassInit: return initialize(need.type());
-        case Need::Kind::GcStatics: gc_statics_.insert(need.type()); return use_statics(need.type());
+        case Need::Kind::GcStatics: return use_gc_statics(need.type());
         case Need::Kind::ThreadStatics: thread_statics_.insert(need.type()); return use_statics(need.type());
         }
     }
@@ -129,10 +130,22 @@ private:
         case SymbolKind::Constructible:
         case SymbolKind::RuntimeType: return expose_to_reflection(symbol->type);
         case SymbolKind::Singleton: return construct(symbol->type);
-        case SymbolKind::PlainStatics: return use_statics(symbol->type);
+        case SymbolKind::Frozen: construct(symbol->type); return use_contents(symbol);
+        case SymbolKind::PlainStatics: use_statics(symbol->type); return use_contents(symbol);
         case SymbolKind::ClassInitFlag: return initialize(symbol->type);
         default: return;
         }
+    }
+
+    // Without recursion, as a list of frozen objects may be long.
+    void use_contents(const Symbol* symbol) {
+        const InitialBytes* contents = initial_state_ ? initial_state_->contents(*symbol) : nullptr;
+        if (!contents) return;
+        const bool is_outermost = pointed_to_.empty();
+        for (const InitialBytes::Pointer& pointer : contents->pointers) pointed_to_.push_back(pointer.target);
+        if (!is_outermost) return;
+        for (size_t done = 0; done < pointed_to_.size();) use_symbol(pointed_to_[done++]);
+        pointed_to_.clear();
     }
 
     // Methods
@@ -245,6 +258,7 @@ private:
     }
 
     void initialize(const TypeDesc* type) {
+        if (initial_state_ && initial_state_->is_initialized(type)) return;
         if (lazily_initialized_.insert(type).second) reach(type->static_constructor());
     }
 
@@ -252,6 +266,15 @@ private:
         if (!with_used_statics_.insert(type).second) return;
         use_assembly(type->assembly());
         if (!runtime_.has_eager_class_constructor(type)) return;
+        result_.reachable.eager_constructors.push_back(type->static_constructor());
+        reach(type->static_constructor());
+    }
+
+    void use_gc_statics(const TypeDesc* type) {
+        if (!gc_statics_.insert(type).second) return;
+        use_statics(type);
+        const InitialStatics* statics = initial_state_ ? initial_state_->find(type) : nullptr;
+        if (!statics || statics->filling_order == 0) return;
         result_.reachable.eager_constructors.push_back(type->static_constructor());
         reach(type->static_constructor());
     }
@@ -273,12 +296,13 @@ private:
         std::ranges::sort(slots_, ByStableHash(), &CalledSlot::slot);
         reachable.slots = std::move(slots_);
         reachable.lazily_initialized = sorted(lazily_initialized_);
-        sort_eager_constructors(reachable.eager_constructors);
+        sort_eager_constructors(reachable.eager_constructors, initial_state_);
         reachable.module_initializers =
             earlier_ ? earlier_->module_initializers : module_initializers_in_order(sorted(assemblies_));
         reachable.with_gc_statics = sorted(gc_statics_);
         reachable.with_thread_statics = sorted(thread_statics_);
         if (earlier_) reachable.reflected = earlier_->reflected;
+        if (earlier_) reachable.initial_state = earlier_->initial_state;
         return std::move(result_);
     }
 
@@ -288,6 +312,7 @@ private:
     TypeSystem& types_;
     Workers& workers_;
     const Reachable* earlier_;
+    const InitialState* initial_state_ = earlier_ ? earlier_->initial_state.get() : nullptr;
     const MethodDesc* run_class_constructor_;
     bool reflection_initializes_; // whether the program can run the static constructor of any type that it can name
     const MethodDesc* get_enum_values_;
@@ -299,6 +324,7 @@ private:
     std::vector<const MethodDesc*> methods_;
     std::vector<ReachedMethod> wave_;
     std::vector<Question> questions_;
+    std::vector<const Symbol*> pointed_to_;
 
     llvm::DenseMap<const MethodDesc*, unsigned> recursive_instantiations_;
     llvm::DenseSet<const MethodDesc*> called_;

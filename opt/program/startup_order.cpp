@@ -1,6 +1,7 @@
 #include "opt/program/startup_order.h"
 
 #include "frontend/types/type_system.h"
+#include "opt/ir/initial_state.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringMap.h>
@@ -36,10 +37,11 @@ private:
 
 } // namespace
 
-void sort_eager_constructors(std::vector<const MethodDesc*>& constructors) {
-    std::ranges::sort(constructors, {}, [](const MethodDesc* constructor) {
+void sort_eager_constructors(std::vector<const MethodDesc*>& constructors, const InitialState* state) {
+    std::ranges::sort(constructors, {}, [&](const MethodDesc* constructor) {
         const TypeDesc* type = constructor->owner();
-        return std::tuple(!type->is("System.Runtime", "TypeCast"), !type->is_string(), type->stable_hash());
+        const uint32_t order = state && state->is_initialized(type) ? state->find(type)->filling_order : UINT32_MAX;
+        return std::tuple(order, !type->is("System.Runtime", "TypeCast"), !type->is_string(), type->stable_hash());
     });
 }
 

@@ -1,0 +1,71 @@
+// Runs the static constructors that it can, and folds the result into the imported IR. The second search for reachable
+// code then no longer meets those constructors.
+#include "backend/driver/stages.h"
+#include "frontend/types/method_desc.h"
+#include "opt/ir/fold.h"
+#include "opt/phase_table.h"
+#include "opt/program/field_uses.h"
+#include "opt/statics/initializers.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace aotc {
+namespace {
+
+bool uses_statics(const Need& need) {
+    return need.kind == Need::Kind::ClassInit || need.kind == Need::Kind::GcStatics ||
+           (need.kind == Need::Kind::Address && need.symbol()->kind == SymbolKind::PlainStatics);
+}
+
+// This is not left to a phase, which can be turned off: the statics that it folds have no value at run time.
+bool fold_statics(Function& function) {
+    bool changed = false;
+    for (uint32_t index = 1; index < function.block_limit(); ++index) {
+        Builder builder(function, Block(index));
+        for (const Value value : std::exchange(function[builder.block].insts, {})) {
+            if (function[value].op == Op::Load || function[value].op == Op::InitClass)
+                changed |= refold(builder, value);
+            else
+                builder.keep(value);
+        }
+    }
+    if (changed) function.sweep();
+    return changed;
+}
+
+void replace_imported(const Pipeline& pipeline, MethodJob& job, Function& function) {
+    pipeline.clean_up(function, "preinitialize");
+    job.imported = keep_version(function);
+    job.needs = collect_needs(*job.imported.ir);
+}
+
+void dump_refusals(Dump& dump, llvm::ArrayRef<Initialization::Refusal> refusals) {
+    for (const auto& [constructor, reason, within] : refusals)
+        if (dump.wants(constructor))
+            dump.add({.step = "preinitialize"}, constructor,
+                     "; left to run time: it " + reason + (within ? ", in " + within->full_name() : "") + '\n');
+}
+
+} // namespace
+
+void preinitialize(Compilation& compilation, Reachable& discovered) {
+    const Pipeline& pipeline = compilation.pipeline;
+    if (pipeline.options.level == OptLevel::None || !pipeline.is_enabled(phase::Statics, false)) return;
+    compilation.clock.begin("preinitialize");
+    std::vector<Function*> bodies;
+    for (MethodJob& job : compilation.jobs) bodies.push_back(job.imported.ir.get());
+    const FieldUses uses(bodies, discovered, compilation.workers);
+    Initialization done = run_initializers(compilation.runtime, discovered, uses, bodies);
+    dump_refusals(pipeline.dump, done.refusals);
+    discovered.initial_state = std::make_shared<const InitialState>(std::move(done.state));
+
+    for (Function& filler : done.fillers) replace_imported(pipeline, compilation.jobs[filler.method], filler);
+    compilation.workers.for_each(compilation.jobs.size(), [&](size_t index) {
+        MethodJob& job = compilation.jobs.begin()[ptrdiff_t(index)];
+        Function& function = *job.imported.ir;
+        function.initial_state = discovered.initial_state.get();
+        if (llvm::any_of(job.needs, uses_statics) && fold_statics(function)) replace_imported(pipeline, job, function);
+    });
+}
+
+} // namespace aotc

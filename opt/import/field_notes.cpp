@@ -1,0 +1,51 @@
+#include "opt/import/field_notes.h"
+
+#include "opt/ir/field_notes.h"
+
+namespace aotc::import {
+namespace {
+
+using il::Opcode;
+
+FieldNotes& notes_of(Function& function) {
+    if (!function.field_notes) function.field_notes = std::make_shared<FieldNotes>();
+    return *function.field_notes;
+}
+
+bool is_initializer(const Function& function, const FieldDesc* field, const Operand& holder) {
+    const MethodDesc* method = function.method;
+    if (field->is_static()) return method->is_static_constructor() && method->owner() == field->owner();
+    const Inst& object = function[holder.values[0]];
+    return method->is_constructor() && object.op == Op::Param && object.number == 0;
+}
+
+// C# calls a mutating method on a copy of a `readonly` field. To write to the field itself takes Unsafe or a pointer.
+bool may_drop_readonly(const il::Body& body, const il::Instruction& next) {
+    if (next.opcode == Opcode::Call) return body.method(next.token())->owner()->name() == "Unsafe";
+    return llvm::is_contained({Opcode::Ret, Opcode::Stloc, Opcode::ConvI, Opcode::ConvU, Opcode::Dup}, next.opcode);
+}
+
+uint8_t uses_of(Opcode opcode, const FieldDesc* field, bool is_early, const il::Body& body,
+                const std::optional<il::Instruction>& next) {
+    if (opcode == Opcode::Stfld || opcode == Opcode::Stsfld) return is_early ? kInitialized : kWritten;
+    const uint8_t read = field->is_static() && !is_early ? kRead : 0;
+    if (opcode == Opcode::Ldfld || opcode == Opcode::Ldsfld || (next && next->opcode == Opcode::Ldfld)) return read;
+    if (is_early) return kLentEarly;
+    return read | kShared | (field->is_init_only() && next && !may_drop_readonly(body, *next) ? kLentReadOnly : kLent);
+}
+
+} // namespace
+
+void note_field(Function& function, const il::Body& body, const il::Instruction& instruction, const Operand& holder,
+                const std::optional<il::Instruction>& next) {
+    const FieldDesc* field = body.field(instruction.token());
+    if (field->is_static() ? !field->is_in_static_area() : field->owner()->is_value_type()) return;
+    if (const uint8_t uses = uses_of(instruction.opcode, field, is_initializer(function, field, holder), body, next))
+        notes_of(function).notes.push_back({field, uses});
+}
+
+void note_pun(Function& function, const TypeDesc* type) {
+    if (type->kind() == TypeKind::Class) notes_of(function).puns.push_back(type);
+}
+
+} // namespace aotc::import

@@ -1,0 +1,12 @@
+# Static constructors at build time.
+# shellcheck shell=bash disable=SC2154
+
+test_only_constructors_that_could_be_noticed_are_left_to_run_time() {
+    local program=$root/testsuite/programs/whole_program/preinitialized_statics
+    "$aotc" build "$(il_of "$program.cs")" -o out --dump '*::.cctor()' >listing
+    same "$(grep -B1 'left to run time' listing | sed -n 's/^; \([A-Za-z]*\)::.*/\1/p' | xargs)" \
+        "Catches Divides Finalizes Hashes Long ReadsElement ReadsField ReadsVariable WritesOther"
+    said=$(llvm-nm-19 out)
+    says 'frozen:System.Int32[]' 'frozen:System.Func<System.Int32,System.Int32>'
+    [[ $said != *frozen:Cell* && $said != *init_flag:Frozen* ]] || die "Cell is frozen, or Frozen is checked"
+}

@@ -7,7 +7,8 @@ namespace aotc::import {
 using ClauseKind = il::ExceptionClause::Kind;
 
 Outline::Outline(const il::Body& body)
-    : starts_block(body.code().size() + 1), is_join(starts_block.size()), in_loop(starts_block.size()) {
+    : starts_block(body.code().size() + 1), is_join(starts_block.size()), in_loop(starts_block.size()),
+      is_left_to(starts_block.size()) {
     llvm::BitVector starts_instruction(starts_block.size());
     llvm::BitVector is_reached(starts_block.size());
     const auto add_edge = [&](uint32_t from, uint32_t to) {
@@ -32,6 +33,7 @@ Outline::Outline(const il::Body& body)
                 add_branch(instruction.offset, instruction.case_target(i));
         } else if (info.flow >= il::Flow::Conditional && info.flow <= il::Flow::Leave) {
             add_branch(instruction.offset, instruction.target());
+            if (info.flow == il::Flow::Leave) is_left_to.set(instruction.target());
         } else if (instruction.opcode == il::Opcode::Rethrow) {
             rethrows.push_back(instruction.offset);
         } else if (instruction.opcode == il::Opcode::Starg || instruction.opcode == il::Opcode::Ldarga) {
@@ -133,8 +135,8 @@ std::optional<uint32_t> Flow::next_block() {
         for (const auto [depth, home] : llvm::enumerate(arrival.homes))
             stack_[depth] = e_.load_value(stack_[depth].type, home);
 
-        if (const Try* protection = try_starting_at(*scope, offset)) {
-            enter_try(*protection);
+        if (const Try* protection = try_entered_at(*scope, offset)) {
+            enter_try(*protection, offset);
             continue;
         }
         e_.function[e_.block].il_offset = offset;
@@ -143,18 +145,21 @@ std::optional<uint32_t> Flow::next_block() {
     return std::nullopt;
 }
 
-const Flow::Try* Flow::try_starting_at(const Scope& scope, uint32_t offset) const {
+// A catch may leave to any place in its own try (ECMA-335 I.12.4.2.8), as Visual Basic's `Resume` does. Each such place
+// starts a copy of the try.
+const Flow::Try* Flow::try_entered_at(const Scope& scope, uint32_t offset) const {
     const auto first = std::ranges::lower_bound(tries_, scope.begin, {}, &Try::begin);
     for (const Try& inner : std::ranges::subrange(first, tries_.end())) {
         if (inner.begin > offset) break;
         if (inner.end > scope.end || inner.end <= offset || (scope.protection && &inner <= scope.protection)) continue;
-        if (inner.begin != offset) invalid_il("control enters a try elsewhere than at its start");
+        if (inner.begin != offset && !outline_.is_left_to[offset])
+            invalid_il("control enters a try elsewhere than at its start");
         return &inner;
     }
     return nullptr;
 }
 
-void Flow::enter_try(const Try& protection) {
+void Flow::enter_try(const Try& protection, uint32_t offset) {
     if (!stack_.empty()) invalid_il("the stack is not empty at the start of a try");
     const Region region = e_.function.add_region(RegionKind::Try, scope_->region);
     Scope& inside = add_scope(RegionKind::Try, scope_, region, protection.begin, protection.end);
@@ -165,7 +170,7 @@ void Flow::enter_try(const Try& protection) {
     // The first instruction may head a loop, and the edges of an EnterTry cannot be split.
     e_.block = e_.function.add_block(region);
     e_.function.add_edge(from, e_.block);
-    e_.jump(arrive(inside, protection.begin));
+    e_.jump(arrive(inside, offset));
 
     for (const il::ExceptionClause* clause : protection.clauses) {
         if (clause->kind == ClauseKind::Filter) {

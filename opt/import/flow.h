@@ -23,6 +23,7 @@ struct Outline {
     llvm::BitVector starts_block; // by offset
     llvm::BitVector is_join;      // more than one edge leads there
     llvm::BitVector in_loop;
+    llvm::BitVector is_left_to;
     llvm::SmallVector<uint32_t, 2> rethrows;
     llvm::SmallDenseSet<uint32_t, 4> changed_arguments; // stored to, or their address taken
 };
@@ -84,8 +85,8 @@ private:
     Scope& add_scope(RegionKind kind, Scope* parent, Region region, uint32_t begin, uint32_t end);
     Block arrive(Scope& scope, uint32_t offset);
     void carry_stack(Arrival& arrival, uint32_t offset, bool is_first);
-    const Try* try_starting_at(const Scope& scope, uint32_t offset) const;
-    void enter_try(const Try& protection);
+    const Try* try_entered_at(const Scope& scope, uint32_t offset) const;
+    void enter_try(const Try& protection, uint32_t offset);
     void add_handler(Block from, RegionKind kind, const il::ExceptionClause& clause);
     Block exit_to(Scope& scope, uint32_t target);
 

@@ -13,6 +13,7 @@ jobs=${JOBS:-$(nproc)}
 pack_version=$(sed -n 's/.*kPackVersion = "\(.*\)";/\1/p' "$root/link/pack.h")
 pack_prefix=Microsoft.NETCore.App.Runtime.NativeAOT
 pack_package=$pack_prefix.linux-x64
+ilasm_package=runtime.linux-x64.Microsoft.NETCore.ILAsm
 cross_targets=(linux-arm64 win-x64)
 export DOTNET_NOLOGO=1 DOTNET_CLI_TELEMETRY_OPTOUT=1
 
@@ -87,6 +88,14 @@ il_of() {
     echo "$folder/$name.dll"
 }
 
+# assemble FILE.il: assembles it here, and prints the assembly's path.
+assemble() {
+    local assembly
+    assembly=$PWD/$(basename "$1" .il).dll
+    "$(package_folder "$ilasm_package")/runtimes/linux-x64/native/ilasm" -quiet -nologo -exe -include="$(dirname "$1")" -output="$assembly" "$1" >&2
+    echo "$assembly"
+}
+
 # il_of_project NAME: prints the path of the project's assembly, which is built once for each content of its folder.
 il_of_project() {
     local folder source=$root/testsuite/packages/$1
@@ -137,7 +146,7 @@ choose_options() {
     IFS=+ read -ra modes <<<"$mode"
     read -ra options <<<"${AOTC_FLAGS:-}"
     options+=(--target "${target:=linux-x64}")
-    [[ $mode == O0 || $mode == train ]] || options+=(--verify)
+    [[ $mode == O0 || ${UNVERIFIED:-} ]] || options+=(--verify)
     for mode in "${modes[@]}"; do
         case $mode in
         O?) options+=("-$mode") ;;

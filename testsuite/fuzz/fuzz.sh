@@ -4,7 +4,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/../common.sh"
 
 fuzz=$root/testsuite/fuzz
-classes=${CLASSES:-40}
+classes=${CLASSES:-30}
 
 # Without optimization the JIT is seldom wrong.
 jit=(env DOTNET_TieredCompilation=0 DOTNET_JITMinOpts=1 dotnet)
@@ -34,7 +34,7 @@ outcomes() {
 # ask_jit INPUT: compiles program.cs, sets `assembly`, and writes the JIT's outcomes to `expected`.
 ask_jit() {
     local kept
-    assembly=$(il_of program.cs "$fuzz/harness.cs" -debug-)
+    assembly=$(il_of program.cs "$fuzz/harness.cs" -debug- -nullable:annotations -keepalive:180)
     kept=${assembly%.dll}.$1.expected
     [[ -f $kept ]] || { outcomes "$1" "${jit[@]}" "$assembly" >expected && cp expected "$kept.$$" && mv "$kept.$$" "$kept"; }
     cp "$kept" expected

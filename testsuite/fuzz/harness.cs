@@ -120,7 +120,20 @@ class Oops(int value) : Exception
 
 sealed class WorseOops(int value) : Oops(value);
 
-// The arguments for one call of a loop kernel. Most fit each other, so that the loop runs to its end.
+// What a loop kernel keeps in fields, and may change by a call.
+sealed class Bag<T>(T[] items, int count) where T : INumber<T>
+{
+    public T[] Items = items;
+    public T Value = T.One;
+    public int Count = count;
+
+    [MethodImpl(Apart)] public void Bump() => Value++;
+    [MethodImpl(Apart)] public void Shorten() => Count = Math.Max(Count - 1, 0);
+    [MethodImpl(Apart)] public void Replace() => Items = Numbers<T>(Math.Max(Count, 0), 1);
+    [MethodImpl(Apart)] public T Peek() => Value;
+}
+
+// The arguments for one call of a kernel or a probe. Most of a kernel's fit each other, so that its loop runs to the end.
 sealed class Trial
 {
     ulong state;
@@ -140,6 +153,7 @@ sealed class Trial
     }
 
     public int Below(int bound) => (int)((ulong)Next() % (ulong)bound);
+    [MethodImpl(Apart)] public long Near(long[] edges) => edges[Below(edges.Length)] + (Below(3) == 0 ? Below(19) - 9 : Below(3) - 1);
     [MethodImpl(Apart)] public int Count() => Below(4) == 0 ? length - 6 + Below(9) : length;
     [MethodImpl(Apart)] public int Offset() => Below(12) == 0 ? int.MaxValue - 1 + Below(4) : Below(2) * (Below(7) - 2);
 

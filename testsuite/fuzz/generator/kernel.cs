@@ -8,7 +8,7 @@ sealed class Kernel
     readonly World world;
     readonly Dice dice;
     readonly Number element, other, total, counter;
-    readonly bool takesSpans;
+    readonly bool takesSpans, usesFields;
     // In percent: how often a choice is not the usual one.
     readonly int oddity;
 
@@ -19,6 +19,7 @@ sealed class Kernel
         other = dice.Chance(70) ? element : world.AnyNumber();
         total = dice.Chance(60) ? element : dice.Pick(Number.Int, Number.Long, world.AnyNumber());
         takesSpans = dice.Chance(40);
+        usesFields = dice.Chance(35);
         oddity = dice.Pick(0, 10, 35);
         counter = IsOdd() ? dice.Pick(Number.UInt, Number.Long, Number.Byte, Number.NInt) : Number.Int;
     }
@@ -36,15 +37,17 @@ sealed class Kernel
         string loops = string.Join('\n', dice.Several(1, IsOdd() ? 2 : 1, Loop));
         if (IsOdd()) loops = $"for (int j = 0; j < 3; j++, k += {dice.Pick("1", "j", "n")}) {Braces([loops])}";
         if (dice.Chance(10)) loops = $"try {Braces([loops])} catch (IndexOutOfRangeException) {{ count += 1000; }}";
-        members.Add($"[MethodImpl({dice.Pick("Apart", "Apart", "Inline")})] static long {name}({Items(element)} a, {Items(element)} b, {Items(other)} c, int n, int k, {element} s, ref {element} r) " +
+        members.Add($"[MethodImpl({dice.Pick("Apart", "Apart", "Inline")})] static long {name}({Items(element)} a, {Items(element)} b, {Items(other)} c, int n, int k, {element} s, ref {element} r, Bag<{element}> o) " +
             Braces([$"{total} total = {dice.Below(3)}; {element} last = s; int count = 0;", loops, $"return ({Fold("total", total)} * 31 + {Fold("last", element)}) * 31 + count;"]));
         return Braces(["long h = 0;", "for (int t = 0; t < 8; t++) " + Braces([
             "var trial = new Trial(x, t);",
             $"{element}[] a = trial.Array<{element}>(null), b = trial.Array(a), d = Numbers<{element}>(2, x);",
             $"{other}[] c = trial.Array<{other}>({(other == element ? "a" : "null")});",
-            $"try {{ h += {name}({Pass("a")}, {Pass("b")}, {Pass("c")}, trial.Count(), trial.Offset(), d[1], ref a.Length > 5 && t % 2 == 0 ? ref a[5] : ref d[0]); }}",
+            $"var o = new Bag<{element}>(b, trial.Count());",
+            $"try {{ h += {name}({Pass("a")}, {Pass("b")}, {Pass("c")}, trial.Count(), trial.Offset(), d[1], ref a.Length > 5 && t % 2 == 0 ? ref a[5] : ref t % 3 == 0 ? ref d[0] : ref o.Value, o); }}",
             "catch (Exception e) { h += Code(e); }",
-            $"h = (((h * 31 + Sum<{element}>(a)) * 31 + Sum<{element}>(b)) * 31 + Sum<{other}>(c)) * 31 + Sum<{element}>(d);"]), "return h;"]);
+            $"h = (((h * 31 + Sum<{element}>(a)) * 31 + Sum<{element}>(b)) * 31 + Sum<{other}>(c)) * 31 + Sum<{element}>(d);",
+            $"h = (h * 31 + Sum<{element}>(o.Items)) * 31 + {Fold("o.Value", element)};"]), "return h;"]);
     }
 
     // A loop that its bounds might not end reads an element first, so that an exception does.
@@ -52,14 +55,16 @@ sealed class Kernel
     {
         string Cast(string code) => counter == Number.Int ? code : $"unchecked(({counter})({code}))";
         string low = Cast(IsOdd() ? dice.Pick("1", "k", "2", "n - 9", "-1") : "0");
-        string high = Cast(dice.Chance(70) && !IsOdd() ? dice.Pick("a.Length", "n") : dice.Pick("a.Length - 1", "b.Length", "n - 1", "n + k", "n - k", "n / 2",
+        string high = Cast(usesFields && dice.Chance(30) ? dice.Pick("o.Count", "o.Items.Length") : dice.Chance(70) && !IsOdd() ? dice.Pick("a.Length", "n") : dice.Pick("a.Length - 1", "b.Length", "n - 1", "n + k", "n - k", "n / 2",
             "Math.Min(a.Length, b.Length)", "(n & ~3)", $"{dice.Pick(2, 3, 4, 7, 8, 16, 33)}", "a.Length - k"));
         int step = IsOdd() ? dice.Pick(2, 3, 4) : 1;
         string header = dice.Chance(20)
             ? $"{counter} i = {Cast(high + " - 1")}; i {(IsOdd() ? dice.Pick(">", "!=") : ">=")} {low}; i -= {step}"
             : $"{counter} i = {low}; {(IsOdd() ? dice.Pick("i <=", "i !=", "i + 1 <", "i + 3 <") : "i <")} {high}; i += {step}";
         string first = dice.Choose((3, () => $"a[{Index("i")}] = {Lane(element, 2)};"), (2, () => Reduction($"a[{Index("i")}]")));
-        return $"for ({header}) {Braces([first, .. dice.Several(0, dice.Pick(0, 1, 3), Statement)])}";
+        // A check that does not depend on the loop must still come after this store.
+        if (usesFields && dice.Chance(40)) first = $"{dice.Pick("r", "o.Value")}++; last += {dice.Pick("b[k]", "a[n - 1]", $"({element})(n / k)")}; {first}";
+        return $"for ({header}) {Braces([first, .. dice.Several(0, usesFields ? 3 : dice.Pick(0, 1, 3), Statement)])}";
     }
 
     string Index(string index) => counter == Number.Int ? index : counter.Bits == 64 && !takesSpans ? index : $"(int)({index})";
@@ -73,6 +78,8 @@ sealed class Kernel
         (2, () => $"if ({Test()}) {dice.Choose((2, () => "count++;"), (1, () => "count = (int)i;"), (3, Statement))}"),
         (1, () => $"if ({Test()}) {dice.Pick("break;", "continue;", "return (long)i;", "Fail((int)i);")}"),
         (1, () => $"last = {Lane(element, 1)};"),
+        (usesFields ? 4 : 0, () => $"{dice.Pick("r", "o.Value", $"o.Items[{At()}]")} {dice.Pick("=", "+=")} {Lane(element, 1)};"),
+        (usesFields ? 8 : 0, () => $"if ({dice.Pick("(int)i == k", "(i & 31) == 3", "o.Value == s")}) {dice.Pick("o.Bump();", "o.Bump();", "o.Shorten();", "o.Replace();", "r++;", "last = o.Peek();")}"),
         (oddity / 10, () => dice.Pick($"r += {Lane(element, 1)};", "k++;", "b = a;", "if (n > 0) n--;")));
 
     string Reduction(string value) => dice.Choose(
@@ -89,7 +96,7 @@ sealed class Kernel
         string Next() => Lane(type, depth - 1);
         string Constant() => $"({type}){dice.Pick(1, 2, 3, 7, 16, 100, 127)}";
         if (depth <= 0 || dice.Chance(20))
-            return $"({type})" + (IsOdd() ? dice.Pick("i", "r", "last", "total", "k") : dice.Pick($"a[{At()}]", $"b[{At()}]", $"b[{At()}]", $"c[{At()}]", "s"));
+            return $"({type})" + (usesFields && dice.Chance(50) ? dice.Pick("r", "o.Value", "o.Value", $"o.Items[{At()}]") : IsOdd() ? dice.Pick("i", "r", "last", "total", "k") : dice.Pick($"a[{At()}]", $"b[{At()}]", $"b[{At()}]", $"c[{At()}]", "s"));
         return dice.Choose(
             (8, () => type.Narrow($"{Next()} {(type.IsFloat ? dice.Pick("+", "-", "*", "/") : dice.Pick("+", "+", "-", "*", "&", "|", "^"))} {(dice.Chance(30) ? Constant() : Next())}")),
             (type.IsFloat ? 0 : 2, () => type.Narrow($"{Next()} {dice.Pick("<<", ">>", ">>>")} {dice.Pick("1", "3", "7", "9", "17", "33", "k")}")),

@@ -45,10 +45,12 @@ Outcome compare_cast_with_null(const Match& m) {
     return m.become(m.inst.condition(), test, m.builder.i32(0));
 }
 
-// A field of null is null for this purpose. An index is added only to a ByRef that has elements, so it is not null.
+// A field of null is null for this purpose. An index is added only to a ByRef that has elements, so it is not null. Nor
+// is one that steps back, and that may be the end of its memory, where a check by touching it would fault.
 Outcome check_base(const Match& m) {
     if (m.def(m.a).type != Type::ByRef) return kDeclined;
-    return m.bits(m.right(m.a)) ? m.set_operand(0, m.left(m.a)) : kNeedless;
+    const bool is_field = m.op_of(m.a) == Add && m.bits(m.right(m.a)).value_or(-1) >= 0;
+    return is_field ? m.set_operand(0, m.left(m.a)) : kNeedless;
 }
 
 // A test compared with 0 or 1 is that test or its opposite.

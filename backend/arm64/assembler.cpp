@@ -17,6 +17,12 @@ void Assembler::emit(Mnemonic mnemonic, Transfer transfer, llvm::ArrayRef<Reg> r
     end_pair();
 }
 
+void Assembler::emit(Named named, llvm::ArrayRef<Reg> registers, int64_t immediate) {
+    encode(named, registers, immediate, code_.bytes);
+    ++count;
+    end_pair();
+}
+
 void Assembler::relocate(RelocationKind kind, const Symbol* symbol, int64_t addend) {
     code_.relocate(code_.here(), kind, symbol, addend);
 }
@@ -48,6 +54,12 @@ void Assembler::make_integer(Reg into, uint64_t bits) {
         return emit(MovPattern, size, into, *pattern);
     emit(inverts ? Movn : Movz, size, into, fields(uint16_t((inverts ? ~bits : bits) >> places[0]), places[0]));
     for (const uint8_t place : llvm::drop_begin(places)) emit(Movk, size, into, fields(uint16_t(bits >> place), place));
+}
+
+bool Assembler::make_pattern(Reg into, uint64_t bits) {
+    const std::optional<VectorImmediate> made = vector_immediate(bits);
+    if (made) emit(find_named(made->instruction), into, made->immediate);
+    return made.has_value();
 }
 
 void Assembler::make_address(Reg into, const Symbol* symbol, int64_t offset) {

@@ -27,6 +27,7 @@ public:
         emit(mnemonic, integer_transfer(size), registers, immediate);
     }
     void emit(Mnemonic mnemonic, Transfer transfer, llvm::ArrayRef<Reg> registers, int64_t immediate);
+    void emit(Named named, llvm::ArrayRef<Reg> registers, int64_t immediate);
     // Of the next instruction.
     void relocate(RelocationKind kind, const Symbol* symbol, int64_t addend = 0);
     void branch(uint32_t form, mir::Label to);
@@ -35,6 +36,8 @@ public:
     void end_pair() { last_.reset(); }
 
     void make_integer(Reg into, uint64_t bits);
+    // Puts the bits into both halves of a vector register, if one instruction can.
+    bool make_pattern(Reg into, uint64_t bits);
     // These two may change x17.
     void make_address(Reg into, const Symbol* symbol, int64_t offset = 0);
     void add(Reg into, Reg from, int64_t amount);

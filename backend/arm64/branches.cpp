@@ -18,15 +18,17 @@ constexpr uint32_t kLiteral = 0x1C000000;  // ldr s
 constexpr uint32_t kAddPages = 0x91400000; // add x, x, #n, lsl 12
 constexpr uint32_t kSubPages = 0xD1400000;
 constexpr uint32_t kLoadFloat = 0xBD400000; // ldr s, [x]
+constexpr uint32_t kLoadQuad = 0x3DC00000;  // ldr q, [x]
 constexpr uint32_t kNop = 0xD503201F;
 constexpr uint32_t kIfNot = 1U << 24;  // makes cbnz and tbnz
 constexpr uint32_t kDouble = 1U << 30; // makes ldr d
+constexpr uint32_t kQuad = 1U << 31;   // makes a literal's ldr q
 constexpr uint32_t kRegisterMask = 31;
 
 using Words = llvm::SmallVector<uint32_t, 3>;
 
 bool is_address(uint32_t form) { return (form & ~kRegisterMask) == kAddress; }
-bool is_literal(uint32_t form) { return (form & ~(kRegisterMask | kDouble)) == kLiteral; }
+bool is_literal(uint32_t form) { return (form & ~(kRegisterMask | kDouble | kQuad)) == kLiteral; }
 bool tests_flags(uint32_t form) { return (form & ~kRegisterMask) == kOnFlags; }
 
 uint32_t distance_bits(uint32_t form) { return form == kJumpForm ? 26 : (form & 0x7E000000) == kOnBit ? 14 : 19; }
@@ -47,7 +49,7 @@ Words far_sequence(uint32_t form, int64_t distance) {
     if (is_address(form)) return far_address(form & kRegisterMask, distance);
     if (is_literal(form)) {
         Words words = far_address(x16, distance);
-        words.push_back(kLoadFloat | x16 << 5 | (form & (kRegisterMask | kDouble)));
+        words.push_back(((form & kQuad) ? kLoadQuad : kLoadFloat) | x16 << 5 | (form & (kRegisterMask | kDouble)));
         return words;
     }
     return {reaching(form ^ (tests_flags(form) ? 1 : kIfNot), 2 * int64_t(kWordSize)),
@@ -84,6 +86,8 @@ uint32_t branch_form(Cc cc, Reg reg, uint32_t size) {
 
 uint32_t address_form(Reg into) { return kAddress | into; }
 
-uint32_t literal_form(Reg into, uint32_t size) { return kLiteral | (size == 8 ? kDouble : 0) | (into - v0); }
+uint32_t literal_form(Reg into, uint32_t size) {
+    return kLiteral | (size == 16 ? kQuad : size == 8 ? kDouble : 0) | (into - v0);
+}
 
 } // namespace aotc::arm64

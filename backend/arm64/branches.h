@@ -14,7 +14,7 @@ constexpr uint32_t kJumpForm = 0x14000000;
 // `reg` and `size` are for a Cc that tests a register.
 uint32_t branch_form(Cc cc, Reg reg, uint32_t size);
 uint32_t address_form(Reg into);
-// Loads a float from the label. May change x16.
+// Loads a float or a vector from the label. May change x16.
 uint32_t literal_form(Reg into, uint32_t size);
 
 } // namespace aotc::arm64

@@ -2,6 +2,7 @@
 #include "backend/arm64/encoder.h"
 
 #include "backend/arm64/immediates.h"
+#include "opt/ir/vectors.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -45,8 +46,10 @@ uint32_t Encoder::encode(const mir::MachineBlock& block, const Instr& instr, boo
     else if (instr.opcode < opcode(Mnemonic::Count))
         as_.emit(Mnemonic(uint16_t(instr.opcode) - uint16_t(Opcode::FirstOfTarget)), instr.size, registers(instr),
                  instr.immediate);
-    else
+    else if (instr.opcode < opcode(Macro::Count))
         expand(Macro(uint16_t(instr.opcode) - uint16_t(opcode(Mnemonic::Count))), instr);
+    else
+        encode_named(instr);
     return as_.count - before;
 }
 
@@ -87,6 +90,13 @@ Encoder::Registers Encoder::registers(const Instr& instr) {
     return list;
 }
 
+void Encoder::encode_named(const Instr& instr) {
+    Registers list;
+    for (const Operand& operand : instr.operands)
+        if (operand.demand != Operand::Demand::Tied) list.push_back(Reg(operand.location));
+    as_.emit(Named(uint16_t(instr.opcode) - uint16_t(opcode(Macro::Count))), list, instr.immediate);
+}
+
 void Encoder::encode_shared(const mir::MachineBlock& block, const Instr& instr) {
     switch (instr.opcode) {
     case Opcode::Enter:
@@ -111,12 +121,9 @@ void Encoder::encode_shared(const mir::MachineBlock& block, const Instr& instr) 
 void Encoder::move(const Operand& to, const Operand& from) {
     const mir::VRegData& source = function_[from.vreg];
     const auto into = Reg(to.location);
-    if (from.location == mir::kNowhere) {
-        const Inst& constant = function_.ir[source.constant];
-        if (mir::is_register(to.location)) return make_constant(into, constant);
-        if (constant.number != 0) as_.make_integer(x17, bits_of(constant));
-        return as_.store(Transfer::Long, constant.number != 0 ? x17 : zr, spill_memory(to.location));
-    }
+    if (from.location == mir::kNowhere)
+        return mir::is_register(to.location) ? make_constant(into, source.constant)
+                                             : store_constant(source.constant, spill_memory(to.location));
     const auto reg = Reg(from.location);
     if (mir::is_spill(from.location))
         as_.load(transfer_of(access_of(source.type)), into, spill_memory(from.location));
@@ -133,11 +140,23 @@ void Encoder::spill(Type type, Reg from, const Memory& into) {
     as_.store(type == Type::I32 ? Transfer::Long : transfer_of(access_of(type)), from, into);
 }
 
-void Encoder::make_constant(Reg reg, const Inst& constant) {
+void Encoder::store_constant(Value value, Memory into) {
+    const std::optional<VectorBytes> bytes = constant_bytes(function_.ir, value);
+    for (size_t word = 0; word < (bytes ? bytes->size() / kPointerSize : 1); ++word, into.offset += kPointerSize) {
+        const uint64_t bits = bytes ? lane_bits(*bytes, Lane::U64, word) : bits_of(function_.ir[value]);
+        if (bits != 0) as_.make_integer(x17, bits);
+        as_.store(Transfer::Long, bits != 0 ? x17 : zr, into);
+    }
+}
+
+void Encoder::make_constant(Reg reg, Value value) {
+    const Inst& constant = function_.ir[value];
     if (constant.op == Op::SlotAddress)
         as_.add(reg, frame_.base, slot_memory(constant.slot(), constant.slot_offset()).offset);
     else if (constant.op == Op::Address)
         as_.make_address(reg, constant.symbol(), constant.number);
+    else if (constant.op == Op::VectorConst)
+        make_vector(reg, value);
     else if (is_vector(reg))
         make_float(reg, bits_of(constant), size_of(constant.type));
     else
@@ -148,9 +167,17 @@ void Encoder::make_float(Reg reg, uint64_t bits, uint32_t size) {
     if (bits == 0) return as_.emit(Mnemonic::VectorZero, 8, reg);
     if (const auto immediate = float_immediate(bits, size))
         return as_.emit(Mnemonic::FloatMovImmediate, size, reg, *immediate);
+    if (size == 8 && as_.make_pattern(reg, bits)) return;
     if (std::countr_zero(bits) < int(size * 8 - 16)) return as_.branch(literal_form(reg, size), code_.constant(bits));
     as_.make_integer(x16, bits);
     as_.emit(Mnemonic::BitsToFloat, size, {reg, x16});
+}
+
+void Encoder::make_vector(Reg reg, Value constant) {
+    const VectorBytes bytes = *constant_bytes(function_.ir, constant);
+    const uint64_t lower = lane_bits(bytes, Lane::U64, 0);
+    if (lower != lane_bits(bytes, Lane::U64, 1) || !as_.make_pattern(reg, lower))
+        as_.branch(literal_form(reg, bytes.size()), code_.vector_constant(function_.ir[constant].symbol()));
 }
 
 void Encoder::call(const Instr& instr) {

@@ -34,6 +34,7 @@ private:
     [[nodiscard]] Memory slot_memory(Slot slot, int32_t offset) const;
     [[nodiscard]] Memory address_memory(const Instr& instr) const;
     [[nodiscard]] static Registers registers(const Instr& instr);
+    void encode_named(const Instr& instr);
     void jump_if(Cc cc, Label to, Reg tested = kNoReg, uint32_t size = 8) {
         as_.branch(branch_form(cc, tested, size), to);
     }
@@ -41,8 +42,10 @@ private:
     void encode_shared(const mir::MachineBlock& block, const Instr& instr);
     void move(const mir::Operand& to, const mir::Operand& from);
     void spill(Type type, Reg from, const Memory& into);
-    void make_constant(Reg reg, const Inst& constant);
+    void make_constant(Reg reg, Value value);
+    void store_constant(Value value, Memory into);
     void make_float(Reg reg, uint64_t bits, uint32_t size);
+    void make_vector(Reg reg, Value constant);
     void call(const Instr& instr);
     void dispatch(const mir::MachineBlock& block, const Instr& instr);
 

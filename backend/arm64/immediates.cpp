@@ -37,6 +37,33 @@ std::optional<int64_t> float_immediate(uint64_t bits, uint32_t size) {
 
 bool is_scaled_offset(int64_t offset, uint32_t size) { return offset % size == 0 && llvm::isUInt<12>(offset / size); }
 
+std::optional<VectorImmediate> vector_immediate(uint64_t bits) {
+    const auto repeats = [&](int period) { return bits == std::rotr(bits, period); };
+    if (repeats(8)) return VectorImmediate{"MOVIv16b_ns", uint8_t(bits)};
+
+    // One byte in each lane, among zeros or among ones.
+    constexpr const char* kShifted[2][2] = {{"MOVIv8i16", "MVNIv8i16"}, {"MOVIv4i32", "MVNIv4i32"}};
+    for (const int width : {16, 32}) {
+        for (const bool inverts : {false, true}) {
+            const uint64_t lane = (inverts ? ~bits : bits) & llvm::maskTrailingOnes<uint64_t>(width);
+            const int shift = std::countr_zero(lane) / 8 * 8;
+            if (repeats(width) && llvm::isUInt<8>(lane >> shift))
+                return VectorImmediate{kShifted[width == 32][inverts], fields(int64_t(lane >> shift), shift)};
+        }
+    }
+    if (const auto single = repeats(32) ? float_immediate(uint32_t(bits), 4) : std::nullopt)
+        return VectorImmediate{"FMOVv4f32_ns", *single};
+    if (const auto wide = float_immediate(bits, 8)) return VectorImmediate{"FMOVv2f64_ns", *wide};
+
+    int64_t full_bytes = 0;
+    for (int place = 0; place < 8; ++place) {
+        const auto byte = uint8_t(bits >> place * 8);
+        if (byte != 0 && byte != UINT8_MAX) return std::nullopt;
+        full_bytes |= int64_t(byte != 0) << place;
+    }
+    return VectorImmediate{"MOVIv2d_ns", full_bytes};
+}
+
 bool is_offset(int64_t offset, uint32_t size) { return is_scaled_offset(offset, size) || llvm::isInt<9>(offset); }
 
 } // namespace aotc::arm64

@@ -90,13 +90,18 @@ enum class Macro : uint8_t {
     ThreadAddress,
     StackAlloc,  // clears if `condition` is not 0
     TryAllocate, // `address` has the MethodTable and any constant size, and `immediate` the bits of the words
+    Count,
 };
+
+// Any other instruction, by LLVM's number (opcodes.h). Its immediate is `fields`, if it has two.
+enum class Named : uint16_t {};
 
 // A Mnemonic's registers are the instruction's operands, without the tied one.
 constexpr mir::Opcode opcode(Mnemonic mnemonic) {
     return mir::Opcode(uint16_t(mir::Opcode::FirstOfTarget) + uint16_t(mnemonic));
 }
 constexpr mir::Opcode opcode(Macro macro) { return mir::Opcode(uint16_t(opcode(Mnemonic::Count)) + uint16_t(macro)); }
+constexpr mir::Opcode opcode(Named named) { return mir::Opcode(uint16_t(opcode(Macro::Count)) + uint16_t(named)); }
 
 constexpr int32_t kStackAlignment = 16;
 constexpr int32_t kPageSize = 4096; // the smallest guard below a stack, and the runtime's bound for a null pointer

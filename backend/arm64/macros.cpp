@@ -31,6 +31,7 @@ void Encoder::expand(Macro macro, const Instr& instr) {
     case Macro::ThreadAddress: return thread_address(operands[0], instr.address.symbol);
     case Macro::StackAlloc: return stack_alloc(operands[0], operands[1], instr.condition != 0);
     case Macro::TryAllocate: return try_allocate(instr, operands);
+    case Macro::Count: return;
     }
 }
 

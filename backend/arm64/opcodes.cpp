@@ -5,6 +5,7 @@
 #include "backend/mc_target.h"
 #include "frontend/errors.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/MC/MCInst.h>
 #include <llvm/MC/MCInstrInfo.h>
 #include <llvm/MC/MCRegisterInfo.h>
@@ -44,8 +45,7 @@ std::string expand(std::string_view pattern, Transfer transfer) {
 
 class Tables : public McTarget {
 public:
-    Tables() : McTarget("aarch64-unknown-linux-gnu", "", "+v8.2a") {
-        const auto by_name = opcodes_by_name();
+    Tables() : McTarget("aarch64-unknown-linux-gnu", "", "+v8.2a,+aes,+sha2,+dotprod"), by_name(opcodes_by_name()) {
         for (const auto [mnemonic, row] : llvm::enumerate(kRows))
             for (size_t transfer = 0; transfer < kTransfers; ++transfer)
                 opcodes[mnemonic][transfer] = by_name.lookup(expand(row.pattern, Transfer(transfer)));
@@ -65,6 +65,17 @@ public:
         return llvm::MCOperand::createReg(number);
     }
 
+    [[nodiscard]] llvm::StringRef class_name(int register_class) const {
+        return registers->getRegClassName(&registers->getRegClass(register_class));
+    }
+
+    // The class of a list has a D or a Q for each of its registers.
+    [[nodiscard]] uint8_t list_length(int register_class) const {
+        const llvm::StringRef name = class_name(register_class);
+        return name.find_first_not_of("DQ") == llvm::StringRef::npos ? name.size() : 1;
+    }
+
+    const llvm::DenseMap<llvm::StringRef, uint32_t> by_name;
     uint32_t opcodes[size_t(Mnemonic::Count)][kTransfers]{};
     std::vector<std::array<uint16_t, kZeroPlace + 1>> classes;
 };
@@ -98,6 +109,45 @@ void encode(Mnemonic mnemonic, Transfer transfer, llvm::ArrayRef<Reg> registers,
         case 'a': inst.addOperand(llvm::MCOperand::createImm(immediate >> 8)); break;
         case 'b': inst.addOperand(llvm::MCOperand::createImm(uint8_t(immediate))); break;
         default: inst.addOperand(llvm::MCOperand::createImm(0));
+        }
+    }
+    known.encode(inst, bytes);
+}
+
+Named find_named(llvm::StringRef name) {
+    const uint32_t number = tables().by_name.lookup(name);
+    if (number == 0) bug("arm64 has no " + name.str());
+    return Named(number);
+}
+
+llvm::SmallVector<SourceRule, 4> source_rules(Named named) {
+    const Tables& known = tables();
+    const llvm::MCInstrDesc& description = known.instructions->get(uint32_t(named));
+    llvm::SmallVector<SourceRule, 4> rules;
+    for (uint32_t place = description.getNumDefs(); place < description.getNumOperands(); ++place)
+        if (const int register_class = description.operands()[place].RegClass; register_class >= 0)
+            rules.push_back({description.getOperandConstraint(place, llvm::MCOI::TIED_TO) >= 0,
+                             known.class_name(register_class).ends_with("_lo"), known.list_length(register_class)});
+    return rules;
+}
+
+void encode(Named named, llvm::ArrayRef<Reg> registers, int64_t immediate, llvm::SmallVectorImpl<char>& bytes) {
+    const Tables& known = tables();
+    llvm::MCInst inst;
+    inst.setOpcode(uint32_t(named));
+    const llvm::MCInstrDesc& description = known.instructions->get(inst.getOpcode());
+    auto immediates = llvm::count_if(description.operands(), [](const auto& info) { return info.RegClass < 0; });
+    const bool has_fields = immediates == 2;
+    for (const auto [place, info] : llvm::enumerate(description.operands())) {
+        if (const int tied = description.getOperandConstraint(place, llvm::MCOI::TIED_TO); tied >= 0) {
+            inst.addOperand(inst.getOperand(tied));
+        } else if (info.RegClass >= 0) {
+            require(!registers.empty(), "an arm64 instruction lacks registers");
+            inst.addOperand(known.operand(registers.front(), info.RegClass));
+            registers = registers.drop_front(known.list_length(info.RegClass));
+        } else {
+            const int64_t field = --immediates == 0 ? uint8_t(immediate) : immediate >> 8;
+            inst.addOperand(llvm::MCOperand::createImm(has_fields ? field : immediate));
         }
     }
     known.encode(inst, bytes);

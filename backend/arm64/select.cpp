@@ -1,6 +1,7 @@
 // Arithmetic and conversions. The machine's division never faults and its conversions saturate, just as the IR's do.
 #include "backend/arm64/select.h"
 
+#include "backend/arm64/select_vectors.h"
 #include "frontend/errors.h"
 
 #include <llvm/Support/MathExtras.h>
@@ -41,6 +42,8 @@ constexpr DirectForm kDirectForms[] = {
 void Selection::select(Value value) {
     if (select_direct(value)) return;
     const Inst& inst = ir_[value];
+    if (inst.op == Op::AnySet) return select_choice(value);
+    if (is_vector_op(inst.op) || is_machine(inst.op)) return Vectors(*this, value).select();
     if (inst.op >= Op::Add && inst.op <= Op::Mul && is_made_by_check(value)) return;
     switch (inst.op) {
     case Op::Add:

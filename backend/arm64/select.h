@@ -13,6 +13,8 @@ public:
     void select(Value value);
 
 private:
+    class Vectors;
+
     // A second operand: a register, and how the instruction changes it on the way.
     struct Source {
         Value value;
@@ -32,7 +34,8 @@ private:
     // What a branch decides by: the flags, or a register of its own.
     struct Test {
         Cc cc;
-        Value tested = Value::None;
+        VReg tested = VReg::None;
+        uint32_t size = 8;
     };
     // The rows of one operation in mnemonics.def, and that for an immediate of the other sign.
     struct Arithmetic {
@@ -89,6 +92,8 @@ private:
     Cc compare_integers(Condition condition, Value a, Value b);
     Cc compare_floats(Condition condition, Value a, Value b);
     Cc select_overflow(Value test, VReg into);
+    [[nodiscard]] bool tests_vector(Condition condition, Value a, Value b) const;
+    Test test_register(Cc cc, Value value) { return {cc, use(value), size(value)}; }
     Test decide(Value test);
     Test decide(Condition condition, Value a, Value b);
     void add_test(InstrBuilder branch, Test test);

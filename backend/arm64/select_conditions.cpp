@@ -3,6 +3,7 @@
 #include "backend/arm64/select.h"
 
 #include "backend/arm64/immediates.h"
+#include "backend/arm64/select_vectors.h"
 
 namespace aotc::arm64 {
 namespace {
@@ -27,12 +28,21 @@ Cc Selection::set_flags(Value test) {
 }
 
 Cc Selection::select_test(Value test) {
+    if (ir_[test].op == Op::AnySet) {
+        emit(Mnemonic::CmpImmediate, 8, VReg::None, Vectors(*this, test).any_bits());
+        return Cc::Ne;
+    }
     if (ir_[test].op != Op::Compare) return select_overflow(test, selector_.temporary(ir_[left(test)].type));
     if (is_float(ir_[left(test)].type)) return compare_floats(ir_[test].condition(), left(test), right(test));
     return compare_integers(ir_[test].condition(), left(test), right(test));
 }
 
+bool Selection::tests_vector(Condition condition, Value a, Value b) const {
+    return is_equality(condition) && constant(b) == 0 && ir_[a].op == Op::AnySet && selector_.is_in_current_block(a);
+}
+
 Cc Selection::compare_integers(Condition condition, Value a, Value b) {
+    if (tests_vector(condition, a, b)) return select_test(a), kIntegerCodes[uint8_t(condition)];
     if (is_better_second(a, b)) {
         std::swap(a, b);
         condition = mirrored(condition);
@@ -92,18 +102,19 @@ Selection::Test Selection::decide(Condition condition, Value a, Value b) {
     if (constant(a) && !constant(b)) return decide(mirrored(condition), b, a);
     const auto number = constant(b);
     const uint32_t sign = size(a) * 8 - 1;
-    if (number == 0 && (condition == Lt || condition == Ge)) return {bit_test(sign, condition == Lt), a};
-    if (number == -1 && (condition == Le || condition == Gt)) return {bit_test(sign, condition == Le), a};
+    if (number == 0 && (condition == Lt || condition == Ge)) return test_register(bit_test(sign, condition == Lt), a);
+    if (number == -1 && (condition == Le || condition == Gt)) return test_register(bit_test(sign, condition == Le), a);
     if (number == 0 && (condition == BelowEq || condition == Above)) condition = condition == Above ? Ne : Eq;
     if (number != 0 || !is_equality(condition)) return {compare_integers(condition, a, b)};
 
     const uint64_t mask = folds(a, Op::And) ? constant(right(a)).value_or(0) & (UINT64_MAX >> (63 - sign)) : 0;
-    if (std::has_single_bit(mask)) return {bit_test(std::countr_zero(mask), condition == Ne), left(a)};
-    return {condition == Eq ? Cc::Zero : Cc::NotZero, a};
+    if (std::has_single_bit(mask)) return test_register(bit_test(std::countr_zero(mask), condition == Ne), left(a));
+    const Cc cc = condition == Eq ? Cc::Zero : Cc::NotZero;
+    return tests_vector(condition, a, b) ? Test{cc, Vectors(*this, a).any_bits()} : test_register(cc, a);
 }
 
 void Selection::add_test(InstrBuilder branch, Test test) {
-    if (test.tested != Value::None) branch.testing(use(test.tested)).instr.size = uint8_t(size(test.tested));
+    if (test.tested != VReg::None) branch.testing(test.tested).instr.size = uint8_t(test.size);
 }
 
 void Selection::guard(Test test, Fault fault) { add_test(selector_.guard(uint8_t(test.cc), fault), test); }
@@ -156,7 +167,7 @@ void Selection::select_guard(Value value) {
         // frame.
         guard(decide(Condition::Below, operand, ir_.constant(Type::I64, kPageSize)), Fault::NullReference);
     } else {
-        guard({Cc::Zero, operand}, Fault::NullReference);
+        guard(test_register(Cc::Zero, operand), Fault::NullReference);
     }
 }
 

@@ -124,6 +124,8 @@ void Selection::select_store(Value store) {
     }
     if (constant(stored) == 0 && access != Access::V128)
         emit_access(store, integer_transfer(bytes), VReg::None);
+    else if (bytes >= 4 && is_lowest_lane(stored))
+        emit_access(store, bytes == 4 ? Transfer::Single : Transfer::Double, use(left(stored)));
     else
         emit_access(store, is_small(access) ? integer_transfer(bytes) : transfer_of(access), use(stored));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/codegen/selector.h"
+#include "opt/ir/vectors.h"
 
 namespace aotc::mir {
 
@@ -23,6 +24,12 @@ protected:
     // Whether the value is an `op` that only the instruction being selected needs.
     [[nodiscard]] bool is_private(Value value, Op op) const {
         return ir_[value].op == op && selector_.has_one_use(value) && selector_.is_in_current_block(value);
+    }
+
+    // Whether the value is private, and fills the lowest bytes of a vector's register as it would its own.
+    [[nodiscard]] bool is_lowest_lane(Value value) const {
+        return is_private(value, Op::GetLane) && ir_[value].number == 0 &&
+               size_of(Lane(ir_[value].detail)) == size(value);
     }
 
     // The instruction just after a ThrowIf that computes what its overflow test does.

@@ -74,6 +74,7 @@ CompileResult compile(const CompileRequest& request) {
     const Attempts attempts(request.code);
     TypeSystem types(request.entry_assembly, request.references);
     types.widest_vector = request.target.widest_vector;
+    types.narrowest_vector = request.target.narrowest_vector;
     Runtime runtime(types, request.target, request.knobs, request.product);
     LibraryInterface library = request.product == Product::Library ? describe_library(runtime) : LibraryInterface();
     Workers workers(request.threads);

@@ -142,6 +142,10 @@ void Selection::select_store(Value store) {
     const auto bits = ir_.constant_bits(stored);
     if (bits && llvm::isInt<32>(*bits) && !is_vector(type_of(access)))
         emit(Mnemonic::Mov, bytes).memory(address_of(store)).immediate(llvm::SignExtend64(*bits, bytes * 8));
+    else if (bytes >= 4 && is_lowest_lane(stored))
+        emit(is_vector(type_of(access)) ? move_for(access) : Mnemonic::MovScalar, bytes)
+            .memory(address_of(store))
+            .use(use(left(stored)));
     else
         emit(move_for(access), bytes).memory(address_of(store)).use(use(stored));
 }

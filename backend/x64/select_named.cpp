@@ -32,6 +32,8 @@ NamedForm form_of(const std::string& name, uint32_t size, Features features, std
 bool Selection::Vectors::can_read(Value value, std::string_view name) const {
     if (name == "INSERTPS") return false;
     if (ir_[value].op == Op::VectorConst) return !s_.selector_.is_in_loop() && !is_all_ones(ir_[value]);
+    if (is_integer(ir_[value].type) && name.starts_with("MOV"))
+        return (inst_.op == Op::SetLane || inst_.op == Op::Broadcast) && s_.can_read_in_place(value);
     const bool is_whole = is_vector(ir_[value].type) || name.find("BROADCAST") != std::string_view::npos;
     return may_read_ && s_.features_.avx && is_whole && s_.can_read_in_place(value);
 }

@@ -25,13 +25,6 @@ constexpr std::pair<Op, std::string_view> kDirect[] = {
     {Op::VectorMulAdd, "FMADD213@"},
 };
 
-bool is_mask(const Function& ir, Value vector, int depth = 3) {
-    const Op op = ir[vector].op;
-    if (op == Op::VectorEqual || op == Op::VectorGreater || op == Op::VectorGreaterEq) return true;
-    return depth > 0 && (op == Op::VectorOr || op == Op::VectorAnd) &&
-           llvm::all_of(ir.operands(vector), [&](Value operand) { return is_mask(ir, operand, depth - 1); });
-}
-
 } // namespace
 
 Selection::Vectors::Vectors(Selection& selection, Value value)
@@ -83,6 +76,7 @@ void Selection::Vectors::build() {
         return;
     case Op::VectorSelect: {
         const VReg mask = in_register(a_);
+        if (s_.features_.avx && is_mask(ir_, a_, 1)) return void(step("PBLENDVB", {ir_.operand(value_, 2), b_, mask}));
         const VReg others = step("PANDN", {mask, ir_.operand(value_, 2)});
         step("POR", {step("PAND", {mask, b_}), others});
         return;
@@ -104,10 +98,10 @@ mir::VReg Selection::Vectors::to_vector(Value scalar) {
 }
 
 void Selection::Vectors::broadcast() {
-    const bool is_lowest_lane =
+    const bool is_from_vector =
         ir_[a_].op == Op::GetLane && ir_[a_].number == 0 && size_of(Lane(ir_[a_].detail)) == size_of(lane_);
     const bool is_read = s_.features_.avx && size_of(lane_) >= 4 && s_.can_read_in_place(a_);
-    const Input source = is_lowest_lane ? in_register(s_.left(a_)) : is_read ? Input(a_) : to_vector(a_);
+    const Input source = is_from_vector ? in_register(s_.left(a_)) : is_read ? Input(a_) : to_vector(a_);
     if (s_.features_.avx)
         step("PBROADCAST%", source);
     else if (size_of(lane_) == 1)
@@ -288,7 +282,7 @@ Cc Selection::Vectors::set_flags(bool may_read) {
     if (s_.is_private(a_, Op::VectorXor) && is_all_ones(ir_[s_.right(a_)]))
         return test(s_.left(a_), s_.right(a_)), Cc::Ae;
     const VReg vector = in_register(a_);
-    if (!is_mask(ir_, a_)) return test(vector, vector), Cc::Ne;
+    if (!is_mask(ir_, a_, 1)) return test(vector, vector), Cc::Ne;
     const VReg bits = instruction("PMOVMSKB", size_of(type_), Type::I32, Input(vector));
     s_.emit(Macro::Compare, 4).use(bits).immediate(0);
     return Cc::Ne;

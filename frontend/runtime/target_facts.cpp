@@ -59,9 +59,14 @@ constexpr Extension kX64Extensions[] = {{"aes", kAesFeature}};
 
 enum ArmFeature : uint32_t { kAes = 1, kCrc = 2, kDot = 4, kRdm = 8, kSha1 = 0x10, kSha256 = 0x20, kLse = 0x40 };
 
+constexpr InstructionSet kArmSets[] = {
+    {"Arm", "ArmBase"},  {"Arm", "AdvSimd"},   {"Arm", "Crc32", kCrc}, {"Arm", "Rdm", kRdm},
+    {"Arm", "Dp", kDot}, {"Arm", "Aes", kAes}, {"Arm", "Sha1", kSha1}, {"Arm", "Sha256", kSha256},
+};
+
 constexpr Cpu kArm64[] = {
-    {"armv8-a", 0, "neon"},
-    {"armv8.2-a", kCrc | kRdm | kLse, "neon crc lse"},
+    {"armv8-a", 0, "neon", 16, true, kArmSets},
+    {"armv8.2-a", kCrc | kRdm | kLse, "neon crc lse", 16, true, kArmSets},
 };
 constexpr Extension kArm64Extensions[] = {
     {"aes", kAes}, {"crc", kCrc},  {"crypto", kAes | kSha1 | kSha256}, {"dotprod", kDot},

@@ -83,13 +83,20 @@ Value is_supported(Emitter& e, const InstructionSet& set) {
     return e.compare(Condition::Ne, e.binary(Op::And, features, e.i32(set.feature)), e.i32(0));
 }
 
+// The other methods of an instruction set have real IL, or are P/Invokes.
+bool is_instruction(const MethodDesc* method) {
+    return method->is_public() && method->is_static() && method->name() != "CpuId";
+}
+
 Expansion expand_vectors(const Site& site) {
     const TypeDesc* owner = site.method->owner();
     if (owner->assembly() != site.e.types.core_library() || site.method->is_synthetic()) return std::nullopt;
     const InstructionSet* set = find_instruction_set(site.e.runtime.target, owner);
     if (!set) return expand_portable(site);
     if (site.method->name() == "get_IsSupported") return is_supported(site.e, *set);
-    return is_x86_instruction(site.method) ? expand_x86(site) : std::nullopt;
+    if (!is_instruction(site.method)) return std::nullopt;
+    if (Expansion result = set->family == "Arm" ? expand_arm(site) : expand_x86(site)) return result;
+    throw InputError("aotc does not know the hardware intrinsic " + site.method->full_name());
 }
 
 } // namespace
@@ -111,7 +118,7 @@ std::optional<Operand> expand_intrinsic(Emitter& e, const MethodDesc* method, ll
 }
 
 bool is_always_expanded(const Runtime& runtime, const MethodDesc* method) {
-    if (find_instruction_set(runtime.target, method->owner())) return is_x86_instruction(method);
+    if (find_instruction_set(runtime.target, method->owner())) return is_instruction(method);
     const Intrinsic* row = find_intrinsic(method);
     return row && row->when == Intrinsic::When::Always;
 }

@@ -1,5 +1,5 @@
-// The methods of Vector128, Vector256 and Vector, in the IR's vector ops. What is declined or left out here has IL that
-// builds on these, or that works lane by lane.
+// The methods of Vector64, Vector128, Vector256 and Vector, in the IR's vector ops. What is declined or left out here
+// has IL that builds on these, or that works lane by lane.
 #include "frontend/runtime/vectors.h"
 #include "opt/import/vector_site.h"
 
@@ -20,7 +20,7 @@ template <Op op> VectorResult binary(S s) { return s.v(op, {s.vector(0), s.vecto
 template <Op op> VectorResult on_floats(S s) { return is_float(s.v.lane) ? binary<op>(s) : std::nullopt; }
 template <Op op> VectorResult saturating(S s) { return size_of(s.v.lane) <= 2 ? binary<op>(s) : std::nullopt; }
 
-// Machines multiply neither bytes nor 64-bit integers.
+// Not every machine multiplies bytes, and none 64-bit integers.
 Value multiply(Vectors v, Value a, Value b) {
     if (size_of(v.lane) == 1) {
         const Vectors pairs = v.as(Lane::U16);
@@ -96,8 +96,9 @@ Value sum(Vectors v, Value vector, uint32_t first, uint32_t count) {
 VectorResult reinterpret(S s) {
     const Type wanted = s.of_result().type;
     if (wanted == s.v.type) return s[0];
-    const Vectors halves{s.e, Type::V256, Lane::Half};
-    return wanted == Type::V128 ? halves.get(s[0], 0) : halves.set(halves.zero(), 0, s[0]);
+    const Type wider = std::max(wanted, s.v.type);
+    const Vectors halves{s.e, wider, half_lane(wider)};
+    return wanted == wider ? halves.set(halves.zero(), 0, s[0]) : halves.get(s[0], 0);
 }
 
 Value assemble(S s, Vectors v, size_t first) {
@@ -113,8 +114,8 @@ Value assemble(S s, Vectors v, size_t first) {
 
 VectorResult create(S s) {
     const Vectors v = s.of_result();
-    if (s.is_vector(0))
-        return v.as(Lane::Half).set(v.as(Lane::Half).set(v.zero(), 0, s[0]), 1, s[s.arguments.size() - 1]);
+    const Vectors halves = v.as(half_lane(v.type));
+    if (s.is_vector(0)) return halves.set(halves.set(v.zero(), 0, s[0]), 1, s[s.arguments.size() - 1]);
     if (lane_in(s.parameter(0)) != v.lane) return std::nullopt;
     return s.arguments.size() == 1 ? s.vector(0) : assemble(s, v, 0);
 }
@@ -126,8 +127,8 @@ template <bool sets> VectorResult element(S s) {
                    [&] { return sets ? s.v.set(s[0], int64_t(place), s[2]) : s.v.get(s[0], int64_t(place)); });
 }
 
-template <int place> VectorResult get_half(S s) { return s.v.as(Lane::Half).get(s[0], place); }
-template <int place> VectorResult set_half(S s) { return s.v.as(Lane::Half).set(s[0], place, s[1]); }
+template <int place> VectorResult get_half(S s) { return s.v.as(half_lane(s.v.type)).get(s[0], place); }
+template <int place> VectorResult set_half(S s) { return s.v.as(half_lane(s.v.type)).set(s[0], place, s[1]); }
 
 // The pointer may be followed by an offset in elements.
 Location location(S s, size_t pointer) {
@@ -225,7 +226,8 @@ constexpr Row kRows[] = {
     {"WithLower", set_half<0>},
     {"WithUpper", set_half<1>},
     {"As AsByte AsSByte AsInt16 AsUInt16 AsInt32 AsUInt32 AsInt64 AsUInt64 AsNInt AsNUInt AsSingle AsDouble AsVector "
-     "AsVector128 AsVector256 AsVector4 AsQuaternion AsPlane ToVector256 ToVector256Unsafe AsVectorByte AsVectorSByte "
+     "AsVector128 AsVector256 AsVector4 AsQuaternion AsPlane ToVector128 ToVector128Unsafe ToVector256 "
+     "ToVector256Unsafe AsVectorByte AsVectorSByte "
      "AsVectorInt16 AsVectorUInt16 AsVectorInt32 AsVectorUInt32 AsVectorInt64 AsVectorUInt64 AsVectorNInt "
      "AsVectorNUInt AsVectorSingle AsVectorDouble",
      reinterpret},
@@ -253,6 +255,7 @@ Expansion expand_portable(const Site& site) {
     }();
 
     if (is_accelerated(site.method->owner()) != true) return std::nullopt;
+    if (Expansion direct = expand_portable_for_arm(site)) return direct;
     const Row* row = kByName.lookup(site.method->name());
     const std::optional<VectorSite> s = row ? VectorSite::of(site) : std::nullopt;
     const VectorResult value = s ? row->expand(*s) : std::nullopt;

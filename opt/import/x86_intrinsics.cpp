@@ -2,8 +2,6 @@
 // that it is folded; the rest names its instruction.
 #include "opt/import/x86_intrinsics.h"
 
-#include "opt/import/calls.h"
-
 #include <llvm/ADT/StringMap.h>
 
 namespace aotc::import {
@@ -40,12 +38,7 @@ Value with_last_as_immediate(S s, const std::string& name, Type result, llvm::Ar
     const bool is_mode = s.method->signature().parameters.back()->is_enum();
     if (is_mode)
         throw_out_of_range_if(s.e, s.e.compare(Condition::AboveEq, operands.back(), s.e.i32(kComparisonModes)));
-    return s.e.emit({.op = MachineChoice,
-                     .type = result,
-                     .detail = 1,
-                     .number = is_mode ? kComparisonModes : UINT8_MAX + 1,
-                     .subject = s.e.runtime.symbols.external(name)},
-                    operands);
+    return choice_of_instructions(s.e, name, result, operands, is_mode ? kComparisonModes : UINT8_MAX + 1);
 }
 
 Value expand_row(S s, const Row& row, bool is_scalar) {
@@ -148,36 +141,12 @@ VectorResult expand_vector(S s) {
 }
 
 } // namespace
-
-Value instruction(Emitter& e, Op op, std::string_view name, Type result, llvm::ArrayRef<Value> operands,
-                  std::optional<int64_t> immediate) {
-    return e.emit({.op = op,
-                   .type = result,
-                   .detail = immediate.has_value(),
-                   .number = immediate.value_or(0),
-                   .subject = e.runtime.symbols.external(name)},
-                  operands);
-}
-
-void throw_out_of_range_if(Emitter& e, Value test) {
-    e.when(test, kRarely, [&] {
-        call_helper(e, Helper::ThrowArgumentOutOfRange, {});
-        e.never_returns();
-    });
-}
-
 } // namespace x86
-
-// The others have real IL, or are P/Invokes.
-bool is_x86_instruction(const MethodDesc* method) {
-    return method->is_public() && method->is_static() && method->name() != "CpuId";
-}
 
 Expansion expand_x86(const Site& site) {
     const std::optional<VectorSite> s = VectorSite::of(site);
     if (const VectorResult value = s ? x86::expand_vector(*s) : std::nullopt) return s->give(*value);
-    if (Expansion result = s ? std::nullopt : x86::expand_scalar(site)) return result;
-    throw InputError("aotc does not know the hardware intrinsic " + site.method->full_name());
+    return s ? std::nullopt : x86::expand_scalar(site);
 }
 
 } // namespace aotc::import

@@ -6,6 +6,7 @@
 #include "frontend/types/casting.h"
 #include "frontend/types/type_system.h"
 #include "opt/ir/initial_state.h"
+#include "opt/ir/vectors.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -86,7 +87,14 @@ KnownRange Inquiry::range(Value value) const {
     case Op::SubOverflows:
     case Op::MulOverflows:
     case Op::UMulOverflows:
+    case Op::AnySet:
     case Op::IsInstance: return {0, 1};
+    case Op::GetLane:
+        return is_integer(inst.type) ? KnownRange::of(access_of(Lane(inst.detail))) : KnownRange::of(inst.type);
+    case Op::SignBits: {
+        const uint32_t lanes = size_of(function_[function_.operand(value, 0)].type) / size_of(Lane(inst.detail));
+        return lanes < bit_width(inst.type) ? KnownRange{0, (int64_t(1) << lanes) - 1} : KnownRange::of(inst.type);
+    }
     case Op::PopCount:
     case Op::LeadingZeros:
     case Op::TrailingZeros: return {0, bit_width(inst.type)};

@@ -4,12 +4,18 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Endian.h>
 
 namespace aotc {
 
 std::optional<VectorBytes> constant_bytes(const Function& function, Value value) {
     const Inst& inst = function[value];
     if (inst.op == Op::Const && is_vector(inst.type)) return VectorBytes(size_of(inst.type));
+    if (inst.op == Op::Const && inst.type == Type::F64) {
+        VectorBytes bytes(sizeof(inst.number));
+        llvm::support::endian::write64le(bytes.data(), inst.number);
+        return bytes;
+    }
     if (inst.op != Op::VectorConst) return std::nullopt;
     const std::string bytes = llvm::fromHex(inst.symbol()->external_name);
     return VectorBytes(bytes.begin(), bytes.end());
@@ -26,6 +32,7 @@ Value vector_constant(Function& function, Type type, Lane lane, llvm::function_r
     for (uint32_t place = 0; bytes.size() < size_of(type); ++place)
         for (uint64_t rest = bits(place), count = size_of(lane); count > 0; --count, rest >>= 8)
             bytes.push_back(uint8_t(rest));
+    if (type == Type::F64) return function.constant(type, int64_t(lane_bits(bytes, Lane::U64, 0)));
     if (llvm::all_of(bytes, [](uint8_t byte) { return byte == 0; })) return function.constant(type, 0);
     return function.floating(
         {.op = Op::VectorConst, .type = type, .subject = function.runtime->symbols.external(llvm::toHex(bytes))});
@@ -36,13 +43,26 @@ Value splat(Function& function, Type type, Lane lane, uint64_t bits) {
 }
 
 bool is_all_ones(const Inst& inst) {
+    if (inst.op == Op::Const) return inst.type == Type::F64 && inst.number == -1;
     return inst.op == Op::VectorConst && inst.symbol()->external_name.find_first_not_of('F') == std::string::npos;
+}
+
+bool is_mask(const Function& function, Value vector, uint32_t lane_size, int depth) {
+    const Inst& inst = function[vector];
+    if (inst.op == Op::VectorEqual || inst.op == Op::VectorGreater || inst.op == Op::VectorGreaterEq)
+        return size_of(Lane(inst.detail)) >= lane_size;
+    const bool is_bitwise = inst.op >= Op::VectorAnd && inst.op <= Op::VectorAndNot;
+    return is_all_ones(inst) || (depth > 0 && is_bitwise && llvm::all_of(function.operands(vector), [&](Value operand) {
+                                     return is_mask(function, operand, lane_size, depth - 1);
+                                 }));
 }
 
 Value Vectors::operator()(Op op, llvm::ArrayRef<Value> operands, int64_t number) const {
     const Type result = op == Op::GetLane                        ? type_of(access_of(lane))
                         : op == Op::SignBits || op == Op::AnySet ? Type::I32
                                                                  : type;
+    if (count() == 1 && (op == Op::Broadcast || op == Op::GetLane || op == Op::SetLane))
+        return is_float(lane) ? operands.back() : builder.unary(Op::BitCast, result, operands.back());
     return builder.emit({.op = op, .type = result, .detail = uint8_t(lane), .number = number}, operands);
 }
 
@@ -65,6 +85,10 @@ std::string spell(std::string_view pattern, Lane lane) {
         }
     }
     return name;
+}
+
+std::string arrangement(uint32_t bytes, Lane lane) {
+    return "v" + std::to_string(bytes / size_of(lane)) + spell("i!|f!", lane);
 }
 
 } // namespace aotc

@@ -38,16 +38,16 @@ bool is_well_typed_sum(Op op, Type type, Type a, Type b) {
 bool is_well_typed_vector_op(const Inst& inst, Type a, Type b, Type c) {
     const auto lane = Lane(inst.detail);
     const Type element = type_of(access_of(lane));
-    const bool has_place = is_vector(a) && uint64_t(inst.number) < size_of(a) / size_of(lane);
+    const bool has_place = has_lanes(a) && uint64_t(inst.number) < size_of(a) / size_of(lane);
     switch (inst.op) {
-    case Op::Broadcast: return is_vector(inst.type) && a == element;
+    case Op::Broadcast: return has_lanes(inst.type) && a == element;
     case Op::GetLane: return has_place && inst.type == element;
     case Op::SetLane: return has_place && inst.type == a && b == element;
     case Op::VectorShl:
-    case Op::VectorShr: return is_vector(a) && inst.type == a && b == Type::I32;
+    case Op::VectorShr: return has_lanes(a) && inst.type == a && b == Type::I32;
     case Op::SignBits:
-    case Op::AnySet: return is_vector(a);
-    default: return is_vector(a) && inst.type == a && (b == a || b == Type::Void) && (c == a || c == Type::Void);
+    case Op::AnySet: return has_lanes(a);
+    default: return has_lanes(a) && inst.type == a && (b == a || b == Type::Void) && (c == a || c == Type::Void);
     }
 }
 

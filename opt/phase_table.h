@@ -56,8 +56,9 @@ enum Id : uint8_t {
     Peel,
     Carry,
     Selects,
-    Statics, // the driver runs these two: their rows only let the options name them
+    Statics, // the driver runs these: their rows only let the options name them
     WholeProgram,
+    StackObjects,
     Count,
 };
 
@@ -94,6 +95,7 @@ constexpr Phase kTable[] = {
     {"selects",       Normal, Never,     Everything,                            0, form_selects},
     {"preinitialize", Small,  Never,     {}},
     {"program",       Small,  ByDefault, {}},
+    {"stack-objects", Normal, Never,     {}},
 };
 
 constexpr Id kCleanUp[] = {Promote, Simplify, DeadCode};

@@ -87,6 +87,7 @@ CompileResult compile(const CompileRequest& request) {
     assign_effort(compilation, discovered);
     preinitialize(compilation, discovered);
     Reachable needed = optimize_program(compilation, discovered);
+    place_objects(compilation, needed);
     const std::vector<const TypeDesc*> tested = types_tested_often(compilation, needed);
     const Program program(runtime, std::move(needed), tested);
     if (!request.explained_name.empty()) return {.explanation = explain_name(compilation, discovered)};

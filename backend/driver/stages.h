@@ -65,6 +65,8 @@ void preinitialize(Compilation& compilation, Reachable& discovered);
 Reachable optimize_program(Compilation& compilation, const Reachable& discovered);
 // Optimizes further the methods that gain from what is known `now` and was not `earlier`. Returns those that changed.
 std::vector<MethodJob*> reopen_methods(Compilation& compilation, const Reachable& earlier, const Reachability& now);
+// Moves to the stack the objects that no method keeps.
+void place_objects(Compilation& compilation, const Reachable& needed);
 std::vector<MachineCode> generate_program(Compilation& compilation, const Program& program);
 
 } // namespace aotc

@@ -18,6 +18,10 @@ void add_gc_words(SlotData& slot, llvm::ArrayRef<GcSlot> words, uint32_t offset)
     for (const GcSlot word : words) slot.gc_words.push_back({offset + word.offset, Type::Ref});
 }
 
+int64_t contents_offset(const Inst& allocation) {
+    return allocation.op == Op::New ? layout::kFirstField : layout::kArrayElements;
+}
+
 // Where the operand must be available.
 Block block_of(const Function& function, const ObjectUse& use) {
     const Inst& user = function[use.user];
@@ -54,8 +58,13 @@ std::optional<SlotData> slot_for_object(const Function& function, Value allocati
     return slot;
 }
 
-int64_t contents_offset(const Inst& allocation) {
-    return allocation.op == Op::New ? layout::kFirstField : layout::kArrayElements;
+void clear_object(Builder& builder, const Inst& allocation, const SlotData& slot, Location object) {
+    for (object.offset = contents_offset(allocation); object.offset < slot.size; object.offset += kPointerSize) {
+        const bool is_reference =
+            llvm::any_of(slot.gc_words, [&](GcWord word) { return word.offset == object.offset; });
+        const Type type = is_reference ? Type::Ref : Type::I64;
+        builder.store(access_of(type), object, builder.function.constant(type, 0));
+    }
 }
 
 std::vector<ObjectUses> find_object_uses(const Function& function, llvm::function_ref<bool(Value)> is_wanted) {

@@ -4,7 +4,7 @@
 // needs the real object passes exactly one. Paths that never escape pass none.
 #pragma once
 
-#include "opt/ir/function.h"
+#include "opt/ir/builder.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
@@ -14,8 +14,8 @@ namespace aotc {
 // The stack slot that could stand for what the instruction allocates, with the same offsets. Nothing if it is no
 // allocation, or the object is large, has a finalizer or is an array whose length is not constant.
 std::optional<SlotData> slot_for_object(const Function& function, Value allocation);
-// Where its fields or elements start.
-int64_t contents_offset(const Inst& allocation);
+// Stores zeros in its fields or elements.
+void clear_object(Builder& builder, const Inst& allocation, const SlotData& slot, Location object);
 
 // An operand that is an object, or a constant offset into it.
 struct ObjectUse {

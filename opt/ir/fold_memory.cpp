@@ -120,7 +120,7 @@ constexpr Ops kFloating = {Address, SlotAddress};
 // clang-format off
 constexpr Rule kRules[] = {
     {"untrack",            kPointers,  {Add, Sub, Select}, kAny, kAny,   untrack},
-    {"expose-integer",     kIntegers,  Expose, kAny, kAny,               [](M m) { return Outcome(m.a); }},
+    {"expose-integer",     kIntegers,  Expose, kAny, kAny,               [](M m) { return only_if(m.type == Type::I64, m.a); }},
     {"offset-zero",        kPointers,  Add, kAny, Const,                 [](M m) { return only_if(m.k == 0, m.a); }},
     {"offset-floating",    kNotFloats, Add, kFloating, Const,            offset_floating},
     {"offset-again",       kPointers,  Add, Add, Const,                  offset_again},

@@ -64,7 +64,6 @@ constexpr Type implied_type(Op op, uint8_t detail) {
     case Op::IsInstance: return Type::I32;
     case Op::SignExtend:
     case Op::ZeroExtend:
-    case Op::Expose:
     case Op::StackAlloc:
     case Op::VirtualTarget:
     case Op::ThreadLocal: return Type::I64;

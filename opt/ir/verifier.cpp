@@ -100,7 +100,7 @@ std::optional<bool> is_well_typed_computation(const Inst& inst, Type a, Type b, 
     case Op::FloatToUInt: return is_integer(type) && is_float(a);
     case Op::FloatResize: return is_float(type) && is_float(a) && a != type;
     case Op::BitCast: return is_number(type) && is_number(a) && a != type && size_of(a) == size_of(type);
-    case Op::Expose: return is_pointer(a);
+    case Op::Expose: return is_pointer(a) && is_pointer(type);
     default: return std::nullopt;
     }
 }

@@ -77,7 +77,7 @@ public:
 
         for (const Block block : blocks) {
             expand_block(function_, block, [&](Builder& builder, InstGroup group) {
-                if (group[0] == object_.object) clear_slot(builder);
+                if (group[0] == object_.object) clear_object(builder, allocation_, slot_, in(contents_));
                 if (llvm::is_contained(places, group[0])) allocate(builder);
                 for (const ObjectUse& use : real_uses.lookup(group[0])) redirect_to_object(builder, use);
             });
@@ -126,14 +126,6 @@ private:
         if (use.is_interior)
             pointer = builder.append({.op = Op::Add, .type = Type::ByRef}, {pointer, builder.i64(use.offset)});
         function_.operands(use.user)[use.position] = pointer;
-    }
-
-    void clear_slot(Builder& builder) {
-        for (int64_t offset = contents_offset(allocation_); offset < slot_.size; offset += kPointerSize) {
-            const bool is_reference = llvm::any_of(slot_.gc_words, [&](GcWord word) { return word.offset == offset; });
-            const Type type = is_reference ? Type::Ref : Type::I64;
-            builder.store(access_of(type), in(contents_, offset), function_.constant(type, 0));
-        }
     }
 
     void allocate(Builder& builder) {

@@ -40,6 +40,7 @@ const std::map<StringRef, Changes (*)(Function&)> kPhases = {
     {"peel_loops", peel_loops},
     {"carry_loads", carry_loads},
     {"merge_tests", merge_tests},
+    {"delay_allocations", delay_allocations},
 };
 
 Runtime& runtime() {

@@ -283,9 +283,9 @@ std::vector<int64_t> random_arguments(Dice& dice, Heap& heap) {
     return arguments;
 }
 
-constexpr Changes (*kPhases[])(Function&) = {number_values,    remove_checks, thread_jumps,    invert_loops,
-                                             hoist_invariants, peel_loops,    carry_loads,     merge_tests,
-                                             form_selects,     simplify,      remove_dead_code};
+constexpr Changes (*kPhases[])(Function&) = {number_values,    remove_checks, thread_jumps,     invert_loops,
+                                             hoist_invariants, peel_loops,    carry_loads,      merge_tests,
+                                             form_selects,     simplify,      remove_dead_code, delay_allocations};
 
 } // namespace
 

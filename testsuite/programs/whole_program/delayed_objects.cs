@@ -115,9 +115,50 @@ static class Program
         return i % 30 == 1 ? Sum(Generate(3)) : i % 30 == 2 ? Sum(list, () => list.Add("")) : Sum(list);
     }
 
+    [MethodImpl(Apart)] static void Name(Cell cell, int i) => cell.Text = Text(i);
+    [MethodImpl(Apart)] static void Fill(Cell cell, int i) => cell.Pair = new(Text(i), i);
+    [MethodImpl(Apart)] static void KeepSome(Cell cell, int i) { if (i % 9 == 0) Keep(cell); }
+    [MethodImpl(Apart)] static Cell Same(Cell cell) => cell;
+    [MethodImpl(Apart)] static ref int CountOf(Cell cell) => ref cell.Count;
+    [MethodImpl(Apart)] static int Hash(object o) => RuntimeHelpers.GetHashCode(o);
+    [MethodImpl(Apart)] static int Length(string[] all, int i) => all[i % all.Length].Length;
+
+    // No callee keeps these, and what they hold moves.
+    [MethodImpl(Apart)]
+    static long Lent(int i)
+    {
+        var cell = new Cell { Next = new Cell() };
+        var list = new List<string>();
+        string[] texts = [Text(i), Text(i + 1), Text(i + 2)];
+        Name(cell, i);
+        Fill(cell, i + 1);
+        for (int n = i % 7; n >= 0; n--) list.Add(Text(n));
+        if (i % 100 == 0) GC.Collect();
+        return cell.Text!.Length + cell.Pair.Name.Length + cell.Next.Count + list[0].Length + Length(texts, i);
+    }
+
+    [MethodImpl(Apart)]
+    static long NotLent(int i)
+    {
+        long before = kept?.Count ?? 0;
+        KeepSome(new Cell { Count = i }, i);
+        if (i % 9 == 4) kept = Same(new Cell { Count = -i });
+        Cell? last = null;
+        ref int first = ref CountOf(new Cell());
+        for (int n = 1; n < 4; n++)
+        {
+            var cell = new Cell { Count = n };
+            before += (last?.Count ?? 0) + first;
+            if (n == 1) first = ref CountOf(cell);
+            Touch(last = cell);
+        }
+        var hashed = new object();
+        return Hash(hashed) == Hash(hashed) ? before : -1;
+    }
+
     static void Main()
     {
-        foreach (var run in new[] { Seldom, InTry, InHandler, InFilter, Closure, Enumerate })
+        foreach (var run in new[] { Seldom, InTry, InHandler, InFilter, Closure, Enumerate, Lent, NotLent })
         {
             long total = 0;
             for (int i = 0; i < 1000; i++) total = total * 31 % 1_000_003 + run(i);

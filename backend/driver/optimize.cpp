@@ -7,6 +7,7 @@
 // optimized IR, and optimizes the other methods as it comes to them. Whole-program rounds follow (reopen.cpp).
 #include "backend/driver/stages.h"
 #include "frontend/errors.h"
+#include "frontend/types/type_system.h"
 #include "opt/program/hierarchy.h"
 #include "opt/program/reachability.h"
 
@@ -20,8 +21,14 @@ namespace {
 
 // A slot with more receivers seldom becomes a direct call, and its edges would tie most of the program together.
 constexpr size_t kMostOrderedReceivers = 3;
+constexpr float kLeastOrderedShare = 0.1F; // of a call's executions
 
 using Level = std::vector<MethodJob*>;
+
+const MethodDesc* target_for(llvm::ArrayRef<Receiver> receivers, const TypeDesc* type) {
+    const auto* found = std::ranges::lower_bound(receivers, type, ByStableHash(), &Receiver::type);
+    return found != receivers.end() && found->type == type ? found->target : nullptr;
+}
 
 class Optimizer {
 public:
@@ -85,7 +92,25 @@ private:
             if (receivers.size() <= kMostOrderedReceivers)
                 for (const Receiver& receiver : receivers) add(receiver.target);
         }
+        if (job.heat > 0)
+            for (const MethodDesc* target : likely_targets(*job.imported.ir)) add(target);
         return callees;
+    }
+
+    // Of the virtual and delegate calls that training saw, which guards will make direct.
+    llvm::SmallVector<const MethodDesc*, 8> likely_targets(const Function& function) const {
+        llvm::SmallVector<const MethodDesc*, 8> targets;
+        for (uint32_t index = 1; index < function.value_limit(); ++index) {
+            const Inst& inst = function[Value(index)];
+            if (inst.op != Op::CallVirtual && inst.op != Op::CallIndirect) continue;
+            for (const LikelyValue& value : compilation_.profiling.sites().at(function, Value(index))) {
+                if (value.share < kLeastOrderedShare) break;
+                const MethodDesc* target =
+                    value.type ? target_for(discovered_.receivers(inst.method()), value.type) : value.method;
+                if (target) targets.push_back(target);
+            }
+        }
+        return targets;
     }
 
     std::vector<Level> inlinable_levels() {

@@ -3,6 +3,7 @@
 
 #include "frontend/runtime/object_layout.h"
 #include "frontend/runtime/runtime.h"
+#include "frontend/types/field_desc.h"
 #include "frontend/types/type_desc.h"
 
 namespace aotc::folding {
@@ -30,6 +31,11 @@ Outcome load_new_length(const Match& m) {
 Outcome type_object_of_table(const Match& m) {
     const TypeDesc* type = method_table_type(m.function, m.a);
     return type != nullptr ? address_of(m, SymbolKind::RuntimeType, type) : kDeclined;
+}
+
+// As in `x.GetType().TypeHandle`.
+Outcome table_of_type_object(const Match& m) {
+    return only_if(m.inst.field() && m.inst.field()->name() == "_pUnderlyingEEType", m.left(m.a));
 }
 
 // Other symbols may share an address: external names, empty areas and methods with equal code.
@@ -115,6 +121,7 @@ constexpr Rule kRules[] = {
     {"method-table-of-known", kPointers, Load, kAny, kAny,               load_method_table},
     {"length-of-new",         kPointers, Load, NewArray, kAny,           load_new_length},
     {"type-object-of-table",  kAll, TypeObject, Address, kAny,           type_object_of_table},
+    {"table-of-type-object",  kPointers, Load, TypeObject, kAny,         table_of_type_object},
     {"compare-addresses",     kAll, Compare, Address, Address,
                               [](M m) { return equality(m, are_same_address(m.def(m.a), m.def(m.b))); }},
     {"compare-new",           kPointers, Compare, kIdentified, kIdentified, compare_new},

@@ -28,6 +28,7 @@ constexpr int32_t kColdAggressiveGrowth = 30;
 constexpr double kCallBenefit = 40;
 constexpr double kValueBenefit = 4; // of each argument and result
 constexpr double kRareCodeCost = 0.4;
+constexpr double kOutstandingMerit = 30; // times the threshold: such a call may double the budget
 constexpr unsigned kDeepestFreeCalls = 4;
 
 // A call that training made this often, for each instruction that it executed, is as important as one on the main path
@@ -98,8 +99,7 @@ public:
         // What is mandatory counts as the caller's own code.
         int64_t budget = int64_t(surroundings_.imported_size) * policy_.budget_factor + policy_.budget_extra;
         for (Site& site : sites) {
-            if (site.reason != NoGrowth && size + site.growth > (site.is_mandatory() ? kLargestCaller : budget))
-                site.reason = OverBudget;
+            if (site.reason != NoGrowth && size + site.growth > limit_for(site, budget)) site.reason = OverBudget;
             if (site.is_mandatory()) budget += std::max(site.growth, 0);
             if (is_inlined(site.reason)) size += site.growth;
             report(site);
@@ -109,6 +109,13 @@ public:
     }
 
 private:
+    // Earlier rounds may have spent the budget on calls that matter far less than those that they brought to light.
+    int64_t limit_for(const Site& site, int64_t budget) const {
+        if (site.is_mandatory()) return kLargestCaller;
+        if (site.merit < kOutstandingMerit * surroundings_.options.inline_threshold) return budget;
+        return std::min<int64_t>(budget * 2, std::max<int64_t>(budget, kLargestCaller));
+    }
+
     // All that does not depend on how often the call runs. Unprofitable if the rest does.
     Site measure(Value call) {
         const Inst& inst = function_[call];

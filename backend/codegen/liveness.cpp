@@ -25,7 +25,10 @@ uint32_t edge_length(const MachineFunction& function, BlockId from, Successor ed
 
 } // namespace
 
-Liveness::Liveness(const MachineFunction& function) : function_(function), live_in_(function.ir_block_count) {
+Liveness::Liveness(const MachineFunction& function)
+    : function_(function), live_in_(function.ir_block_count), edge_indexes_(function.blocks.size()) {
+    for (const MachineBlock& block : function.blocks)
+        for (const auto [index, from] : llvm::enumerate(block.predecessors)) edge_indexes_[from] = index;
     bool needs_iteration = function.regions.size() > 1;
     for (BlockId id = 0; id < function.ir_block_count; ++id)
         for (const Successor edge : function.blocks[id].successors) needs_iteration |= edge.to <= id;
@@ -45,7 +48,9 @@ void Liveness::find_live_out(BlockId id, LiveSet& live) const {
         for (const auto [vreg, distance] : live_in_[edge.to]) live.add(vreg, std::min(start + distance, kOnlyHandlers));
         const MachineBlock& next = function_.blocks[edge.to];
         if (next.phis.empty()) continue;
-        const size_t input = llvm::find(next.predecessors, id) - next.predecessors.begin();
+        const size_t input = block.successors.size() == 1
+                                 ? edge_indexes_[id]
+                                 : llvm::find(next.predecessors, id) - next.predecessors.begin();
         for (const Phi& phi : next.phis)
             if (!function_.is_constant(phi.inputs[input])) live.add(phi.inputs[input], start);
     }

@@ -44,7 +44,9 @@ private:
             odds.assign(successors.size(), 0);
             odds.front() = 1;
         } else {
-            for (const Edge edge : successors) odds.push_back(odds_of_edge(block, edge.to));
+            const bool is_exit =
+                llvm::any_of(successors, [&](Edge edge) { return leaves_loop(block, edge.to) && !throws_[edge.to]; });
+            for (const Edge edge : successors) odds.push_back(odds_of_edge(block, edge.to, is_exit));
             if (function_[last].op == Op::Branch && !leaves_loop(block, successors[0].to) &&
                 !leaves_loop(block, successors[1].to))
                 odds.front() *= odds_of_test(function_.operand(last, 0));
@@ -63,12 +65,10 @@ private:
         return loop && !loops_.contains(*loop, to);
     }
 
-    float odds_of_edge(Block from, Block to) const {
+    float odds_of_edge(Block from, Block to, bool is_from_exit) const {
         if (throws_[to]) return kThrowing;
         if (leaves_loop(from, to)) return kLeavingLoop;
-        if (llvm::any_of(function_[from].successors,
-                         [&](Edge edge) { return leaves_loop(from, edge.to) && !throws_[edge.to]; }))
-            return 1;
+        if (is_from_exit) return 1;
         const Block next = function_[to].successors.size() == 1 ? function_[to].successors.front().to : to;
         const Loop* entered = loops_.innermost(next);
         if (entered && !loops_.contains(*entered, from)) return kEnteringLoop;

@@ -18,6 +18,9 @@
 namespace aotc {
 namespace {
 
+// Time and memory can grow with this product, here and in the allocator. Past it, variables stay in memory.
+constexpr size_t kMostBlocksTimesParts = 1 << 24;
+
 constexpr Access unsigned_access(uint32_t size) {
     return size == 1 ? Access::U8 : size == 2 ? Access::U16 : size == 4 ? Access::I32 : Access::I64;
 }
@@ -52,6 +55,7 @@ private:
         llvm::BitVector written;     // by the block
         uint32_t incoming = kUnseen; // in incoming_: for each live part, its value from each predecessor
         uint32_t edges_seen = 0;
+        uint32_t edge_index = 0; // among the predecessors of its successor, if it has just one
     };
 
     [[nodiscard]] std::optional<SlotRange> if_promoted(const std::optional<SlotRange>& range) const {
@@ -93,6 +97,9 @@ private:
 bool Promoter::run() {
     find_live_parts();
     if (function_.regions.size() > 1) find_written_through();
+    for (const Block block : order_)
+        for (const auto [index, from] : llvm::enumerate(function_[block].predecessors))
+            blocks_[from].edge_index = index;
     for (const Block block : order_) {
         rewrite(block);
         leave(block);
@@ -195,7 +202,10 @@ void Promoter::leave(Block block) {
             facts.incoming = incoming_.size();
             incoming_.resize(incoming_.size() + edges * facts.live.count());
         }
-        size_t place = facts.incoming + function_.predecessor_index(edge.to, block);
+        // A search would be quadratic where the cases of a large switch meet.
+        const bool is_only_edge = function_[block].successors.size() == 1;
+        size_t place =
+            facts.incoming + (is_only_edge ? blocks_[block].edge_index : function_.predecessor_index(edge.to, block));
         for (const uint32_t part : facts.live.set_bits()) {
             incoming_[place] = current_[part];
             place += edges;
@@ -352,6 +362,7 @@ Changes promote_slots(Function& function) {
             shrink_slots(function, parts, [](const SlotRange&) { return false; });
             return changes;
         }
+        if (order.size() * parts.size() > kMostBlocksTimesParts) return changes;
         Promoter promoter(function, order, parts);
         const bool has_promoted = promoter.run();
         shrink_slots(function, parts, [&](const SlotRange& range) { return promoter.keeps(range); });

@@ -35,7 +35,7 @@ private:
     bool bypass(Block empty);
     bool join_edges(Block from, Block empty, Block to);
     bool dissolve_quiet_tries();
-    void dissolve(Block entry);
+    void merge_into_parents(const SideTable<Region, bool>& is_dissolved);
 
     [[nodiscard]] Op last_op(Block block) const { return function_[function_.terminator(block)].op; }
     [[nodiscard]] size_t successor_index(Block from, Block to) const {
@@ -291,26 +291,26 @@ bool Simplifier::dissolve_quiet_tries() {
         if (region == Region::None || throws[region] || llvm::none_of(function_[block].insts, may_throw)) continue;
         for (; region != Region::None; region = function_.regions[index_of(region)].parent) throws[region] = true;
     }
+    SideTable<Region, bool> is_dissolved(function_.regions.size());
     bool changed = false;
     for (const Block block : order_) {
         const Inst& last = function_[function_.terminator(block)];
         if (last.op != Op::EnterTry) continue;
         const auto handlers = llvm::drop_begin(function_[block].successors);
         if (throws[Region(last.number)] && !llvm::all_of(handlers, does_nothing)) continue;
-        dissolve(block);
-        changed = true;
+        changed = is_dissolved[Region(last.number)] = true;
+        keep_only(block, 0);
     }
+    if (changed) merge_into_parents(is_dissolved);
     return changed;
 }
 
-void Simplifier::dissolve(Block entry) {
-    const auto region = Region(function_[function_.terminator(entry)].number);
-    const Region parent = function_.regions[index_of(region)].parent;
-    keep_only(entry, 0);
-    for (const Block block : order_)
-        if (function_[block].region == region) function_[block].region = parent;
-    for (RegionData& inner : function_.regions)
-        if (inner.parent == region) inner.parent = parent;
+void Simplifier::merge_into_parents(const SideTable<Region, bool>& is_dissolved) {
+    const auto skip_dissolved = [&](Region& region) {
+        while (is_dissolved[region]) region = function_.regions[index_of(region)].parent;
+    };
+    for (RegionData& region : function_.regions) skip_dissolved(region.parent);
+    for (const Block block : order_) skip_dissolved(function_[block].region);
 }
 
 } // namespace

@@ -1,0 +1,208 @@
+// Writes shape.dll, a program of an extreme shape. The arguments are the shape and its size.
+// It is written as IL because the C# compiler takes minutes over such methods.
+using System;
+using System.IO;
+using System.Linq;
+using System.Reflection;
+using System.Reflection.Emit;
+using System.Reflection.Metadata;
+using System.Reflection.Metadata.Ecma335;
+using System.Reflection.PortableExecutable;
+using static System.Reflection.Emit.OpCodes;
+
+int size = int.Parse(args[1]);
+var assembly = new PersistedAssemblyBuilder(new AssemblyName("shape"), typeof(object).Assembly);
+ModuleBuilder module = assembly.DefineDynamicModule("shape");
+TypeBuilder program = module.DefineType("Program");
+const MethodAttributes Static = MethodAttributes.Public | MethodAttributes.Static;
+const MethodAttributes Virtual = MethodAttributes.Public | MethodAttributes.Virtual;
+MethodBuilder main = program.DefineMethod("Main", Static, typeof(void), [typeof(string[])]);
+ILGenerator il = main.GetILGenerator();
+
+// The two locals are a number x, which is printed at the end, and an array whose length the compiler cannot know.
+il.DeclareLocal(typeof(int));
+il.DeclareLocal(typeof(int[]));
+Emit(Ldarg_0, Ldlen, Conv_I4, Ldc_I4_7, Add, Dup, Stloc_0);
+il.Emit(Newarr, typeof(int));
+Emit(Stloc_1);
+Action shape = args[0] switch
+{
+    "empty" => () => { },
+    "blocks" => Blocks,
+    "loops" => Loops,
+    "tries" => Tries,
+    "switch" => Cases,
+    "locals" => Locals,
+    "hierarchy" => () => Classes(deep: true),
+    "classes" => () => Classes(deep: false),
+    "calls" => Calls,
+    _ => throw new ArgumentException(args[0]),
+};
+shape();
+Emit(Ldloc_0);
+il.Emit(Call, typeof(Console).GetMethod("WriteLine", [typeof(int)])!);
+Emit(Ret);
+program.CreateType();
+
+MetadataBuilder tables = assembly.GenerateMetadata(out BlobBuilder code, out _);
+var image = new BlobBuilder();
+new ManagedPEBuilder(PEHeaderBuilder.CreateExecutableHeader(), new MetadataRootBuilder(tables), code,
+    entryPoint: MetadataTokens.MethodDefinitionHandle(main.MetadataToken)).Serialize(image);
+File.WriteAllBytes("shape.dll", image.ToArray());
+
+void Emit(params OpCode[] codes) => Array.ForEach(codes, il.Emit);
+
+// x = x * 3 + n
+void Mix(int n)
+{
+    il.Emit(Ldc_I4, n);
+    Emit(Ldloc_0, Ldc_I4_3, Mul, Add, Stloc_0);
+}
+
+void MixSometimes(int n)
+{
+    Label after = il.DefineLabel();
+    Emit(Ldloc_0, Ldc_I4_5, Shr, Ldc_I4_7, And, Ldloc_1, Ldlen, Conv_I4);
+    il.Emit(Bge, after);
+    Mix(n);
+    il.MarkLabel(after);
+}
+
+void ForEachElement(LocalBuilder index, Action body)
+{
+    Label start = il.DefineLabel();
+    Emit(Ldc_I4_0);
+    il.Emit(Stloc, index);
+    il.MarkLabel(start);
+    body();
+    il.Emit(Ldloc, index);
+    Emit(Ldc_I4_1, Add, Dup);
+    il.Emit(Stloc, index);
+    Emit(Ldloc_1, Ldlen, Conv_I4);
+    il.Emit(Blt, start);
+}
+
+void Blocks()
+{
+    for (int n = 0; n < size / 2; n++) MixSometimes(n);
+}
+
+void Loops()
+{
+    LocalBuilder index = il.DeclareLocal(typeof(int));
+    for (int n = 0; n < size; n++)
+        ForEachElement(index, () =>
+        {
+            Emit(Ldloc_1, Ldloc_2, Ldelem_I4, Ldloc_0, Add, Stloc_0);
+            Mix(n);
+        });
+}
+
+void Tries()
+{
+    for (int n = 0; n < size; n++)
+    {
+        il.BeginExceptionBlock();
+        Emit(Ldloc_1, Ldloc_0, Ldc_I4_3, And, Ldelem_I4, Pop);
+        Mix(n);
+        il.BeginCatchBlock(typeof(IndexOutOfRangeException));
+        Emit(Pop);
+        Mix(-n);
+        il.EndExceptionBlock();
+    }
+}
+
+void Cases() => ForEachElement(il.DeclareLocal(typeof(int)), () =>
+{
+    Label after = il.DefineLabel();
+    Label[] cases = [.. Enumerable.Range(0, size).Select(_ => il.DefineLabel())];
+    Emit(Ldloc_0);
+    il.Emit(Ldc_I4, size);
+    Emit(Rem_Un);
+    il.Emit(Switch, cases);
+    for (int n = 0; n < size; n++)
+    {
+        il.MarkLabel(cases[n]);
+        Mix(n);
+        il.Emit(Br, after);
+    }
+    il.MarkLabel(after);
+});
+
+// All are live at once, across as many branches.
+void Locals()
+{
+    LocalBuilder[] locals = [.. Enumerable.Range(0, size).Select(_ => il.DeclareLocal(typeof(int)))];
+    foreach (LocalBuilder local in locals)
+    {
+        MixSometimes(local.LocalIndex);
+        Emit(Ldloc_0);
+        il.Emit(Stloc, local);
+    }
+    foreach (LocalBuilder local in locals)
+    {
+        il.Emit(Ldloc, local);
+        Emit(Ldloc_0, Ldc_I4_3, Mul, Xor, Stloc_0);
+    }
+}
+
+// Each overrides GetHashCode, and derives from the one before or from Object.
+void Classes(bool deep)
+{
+    MethodBuilder use = program.DefineMethod("Use", Static, typeof(int), [typeof(object)]);
+    use.SetImplementationFlags(MethodImplAttributes.NoInlining);
+    ILGenerator body = use.GetILGenerator();
+    body.Emit(Ldarg_0);
+    body.Emit(Callvirt, typeof(object).GetMethod("GetHashCode")!);
+    body.Emit(Ret);
+
+    Type parent = typeof(object);
+    ConstructorInfo parentConstructor = parent.GetConstructor([])!;
+    for (int n = 0; n < size; n++)
+    {
+        TypeBuilder type = module.DefineType("C" + n, TypeAttributes.Public, parent);
+        ConstructorBuilder constructor = type.DefineConstructor(MethodAttributes.Public, CallingConventions.Standard, []);
+        body = constructor.GetILGenerator();
+        body.Emit(Ldarg_0);
+        body.Emit(Call, parentConstructor);
+        body.Emit(Ret);
+        body = type.DefineMethod("GetHashCode", Virtual, typeof(int), []).GetILGenerator();
+        body.Emit(Ldc_I4, n);
+        body.Emit(Ret);
+        type.CreateType();
+        if (deep) (parent, parentConstructor) = (type, constructor);
+
+        il.Emit(Newobj, constructor);
+        il.Emit(Call, use);
+        Emit(Ldloc_0, Add, Stloc_0);
+    }
+}
+
+// Each calls the next, until x passes 1,000.
+void Calls()
+{
+    MethodBuilder? next = null;
+    for (int n = 0; n < size; n++)
+    {
+        TypeBuilder type = module.DefineType("C" + n, TypeAttributes.Public);
+        MethodBuilder method = type.DefineMethod("F", Static, typeof(int), [typeof(int)]);
+        ILGenerator body = method.GetILGenerator();
+        Label done = body.DefineLabel();
+        body.Emit(Ldarg_0);
+        body.Emit(Dup);
+        body.Emit(Ldc_I4, 1000);
+        body.Emit(Bgt, done);
+        body.Emit(Ldc_I4_1);
+        body.Emit(Add);
+        if (next != null) body.Emit(Call, next);
+        body.Emit(Ldc_I4, n);
+        body.Emit(Xor);
+        body.MarkLabel(done);
+        body.Emit(Ret);
+        type.CreateType();
+        next = method;
+    }
+    Emit(Ldloc_0);
+    il.Emit(Call, next!);
+    Emit(Stloc_0);
+}

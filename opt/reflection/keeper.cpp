@@ -30,6 +30,21 @@ bool is_public(const TypeDesc* type) {
     return visibility == kPublic || (visibility == kNestedPublic && is_public(type->enclosing_type()));
 }
 
+// What stands between the commas in a type name's first brackets, each without its own brackets.
+llvm::SmallVector<std::string_view, 2> argument_names(llvm::StringRef name) {
+    llvm::SmallVector<std::string_view, 2> names;
+    size_t start = name.find('[');
+    for (size_t at = start, depth = 0; at < name.size(); ++at) {
+        if (depth == 1 && (name[at] == ',' || name[at] == ']')) {
+            const llvm::StringRef argument = name.slice(std::exchange(start, at) + 1, at).trim();
+            names.push_back(argument.starts_with("[") ? argument.drop_front().drop_back() : argument);
+        }
+        if (name[at] == '[') ++depth;
+        if (name[at] == ']' && --depth == 0) break;
+    }
+    return names;
+}
+
 } // namespace
 
 size_t Keeper::progress() const {
@@ -80,14 +95,19 @@ void Keeper::type(const TypeDesc* type) {
     for (const TypeDesc* base = type; base; base = base->base()) add_instantiation(base);
 }
 
-// The name's assembly may only forward the type.
 void Keeper::type_by_name(const TypeDesc* type, std::string_view name) {
     this->type(type);
+    forwarders(type, name);
+}
+
+// The assemblies in the name may only forward the type and its arguments.
+void Keeper::forwarders(const TypeDesc* type, std::string_view name) {
+    while (type->element()) type = type->element();
+    for (const auto [argument, text] : llvm::zip(type->arguments(), argument_names(name))) forwarders(argument, text);
     const size_t comma = name.find(',', name.rfind(']') + 1);
     if (comma == std::string_view::npos) return;
     const Assembly* facade =
         runtime_.types.find_assembly(llvm::StringRef(name).substr(comma + 1).split(',').first.trim());
-    while (type->element()) type = type->element();
     for (type = type->definition(); type->enclosing_type();) type = type->enclosing_type();
     const auto is_same = [&](const Reflected::Forwarder& other) {
         return other.facade == facade && other.type == type;

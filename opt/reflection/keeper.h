@@ -80,6 +80,7 @@ private:
     };
 
     void need(Need::Kind kind, const void* subject);
+    void forwarders(const TypeDesc* type, std::string_view name);
     bool name(const TypeDesc* type);
     void signature_type(const TypeDesc* type);
     void describe(const MethodDesc* definition);

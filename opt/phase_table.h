@@ -53,9 +53,17 @@ enum Id : uint8_t {
     LoopExits,
     Invert,
     Hoist,
+    Unroll,
     Peel,
     Carry,
+    Split,
+    Version,
+    Vectorize,
+    Elements,
+    Share,
+    Switches,
     Selects,
+    Sink,
     Statics, // the driver runs these: their rows only let the options name them
     WholeProgram,
     StackObjects,
@@ -90,9 +98,17 @@ constexpr Phase kTable[] = {
     {"loop-exits",    Normal, ByDefault, Flow,                                  0, estimate_loop_exits},
     {"invert",        Normal, OnRequest, Flow,                                  0, invert_loops},
     {"hoist",         Normal, ByDefault, Flow | Loops | Memory | Guards, Stretches, hoist_invariants},
+    {"unroll",        Normal, ByDefault, Loops,                                 0, unroll_loops},
     {"peel",          Normal, ByDefault, Flow | Memory,                         0, peel_loops},
     {"carry",         Normal, ByDefault, Loops | Memory,                Stretches, carry_loads},
+    {"split",         Full,   Never,     {},                                    0, split_paths},
+    {"version",       Normal, Never,     {},                                    0, version_loops},
+    {"vectorize",     Normal, Never,     {},                                    0, vectorize_loops},
+    {"elements",      Normal, Never,     {},                                    0, carry_elements},
+    {"share",         Small,  Never,     {},                                    0, share_slots},
+    {"switches",      Small,  Never,     {},                                    0, shape_switches},
     {"selects",       Normal, Never,     Everything,                            0, form_selects},
+    {"sink",          Normal, Never,     {},                                    0, sink_values},
     {"preinitialize", Small,  Never,     {}},
     {"program",       Small,  ByDefault, {}},
     {"stack-objects", Normal, Never,     {}},
@@ -103,10 +119,15 @@ constexpr Id kCleanUp[] = {Promote, Simplify, DeadCode};
 constexpr Id kCalls[]   = {DeadEnds, Facts, Guard, Devirtualize, Inline};
 constexpr Id kScalars[] = {Simplify, Promote, Simplify, Number, Simplify, Thread, Checks, Simplify, DeadCode, Escape,
                            LoopExits};
-constexpr Id kLoops[]   = {MergeTests, Simplify, Invert, Simplify, Number, Hoist, Peel, Carry, Simplify, Number,
+constexpr Id kLoops[]   = {MergeTests, Simplify, Invert, Simplify, Number, Hoist, Unroll, Peel, Carry, Simplify, Number,
                            Checks, Simplify, DeadCode};
 constexpr Id kReopen[]  = {DeadEnds, Facts, Devirtualize};
-constexpr Id kLowered[] = {Simplify, Thread, Number, Hoist, Selects, Simplify, DeadCode};
+// Like Split, these copy hot code, so they wait until nothing will inline it. After each change comes kReshaped.
+constexpr Id kFastLoops[] = {Version, Vectorize, Elements};
+constexpr Id kReshaped[] = {Simplify, Number, Simplify, Thread, Checks, Simplify, DeadCode, Hoist, Number, Checks,
+                            Simplify, DeadCode};
+constexpr Id kLowered[] = {Simplify, Thread, Number, Hoist, Switches, Simplify, Selects, Simplify, DeadCode, Sink,
+                           Simplify};
 // clang-format on
 
 static_assert(std::size(kTable) == Count);

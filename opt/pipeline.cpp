@@ -3,6 +3,7 @@
 #include "frontend/errors.h"
 #include "frontend/types/method_desc.h"
 #include "opt/ir/function.h"
+#include "opt/reshape.h"
 #include "opt/rounds.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -86,12 +87,10 @@ bool Pipeline::wants_program_round(uint32_t done, Effort hottest) const {
 
 void Pipeline::lower(Function& function, const Program& program, const SiteProfiles& sites, Effort effort,
                      Attempt& attempt) const {
-    constexpr phase::Id kSelects[] = {phase::Selects};
+    constexpr phase::Id kLast[] = {phase::Switches, phase::Selects, phase::Sink};
     PhaseRunner runner(*this, function, attempt, effort);
-    runner.wake(kSelects);
-    constexpr phase::Id kFill[] = {phase::Fill};
-    runner.wake(kFill);
-    runner.run(kFill);
+    runner.wake(kLast);
+    reshape(runner);
     runner.step("lower", [&] { return aotc::lower(function, program, sites); });
     if (effort != Effort::None) runner.run(phase::kLowered);
 }

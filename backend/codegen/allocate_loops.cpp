@@ -35,12 +35,17 @@ Allocator::LoopLoad Allocator::measure_loop() {
         for (const Successor edge : function_.blocks[from].successors)
             if (from < block_ && edge.to == block_) load.entries += function_.blocks[from].weight * edge.probability;
     for (const LiveValue value : live_in_.values()) state(value.vreg).uses_in_loop = Weight();
-    for (const Phi& phi : header.phis) state(phi.result.vreg).uses_in_loop = Weight();
+    for (const Phi& phi : header.phis)
+        state(phi.result.vreg).uses_in_loop = state(preferences_.leader(phi.result.vreg)).web_in_loop = Weight();
 
     for (const BlockId id : function_.loops[header.loop].blocks) {
         const MachineBlock& block = function_.blocks[id];
-        for (const Instr& instr : block.instrs)
-            for (const Operand& operand : instr.operands) state(operand.vreg).uses_in_loop += block.weight;
+        for (const Instr& instr : block.instrs) {
+            for (const Operand& operand : instr.operands) {
+                state(operand.vreg).uses_in_loop += block.weight;
+                state(preferences_.leader(operand.vreg)).web_in_loop += block.weight;
+            }
+        }
         const BlockPressure& pressure = preferences_.pressure(id);
         load.calls += block.weight * pressure.calls;
         if (!block.weight.exceeds(header.weight * kFrequent)) continue;
@@ -62,8 +67,10 @@ void Allocator::enter_loop(BlockId from) {
         const VReg vreg = phi.result.vreg;
         if (phi.result.next_use == kDead) continue;
         const Web& web = preferences_.web(vreg);
-        // In memory it would also be stored whenever it changes.
-        candidates.push_back({vreg, &phi, input_register(phi, from), state(vreg).uses_in_loop * 2,
+        // In memory it would also be stored whenever it changes. Later phis may carry it on to its uses.
+        const Weight own = state(vreg).uses_in_loop * 2;
+        const Weight shared = state(preferences_.leader(vreg)).web_in_loop;
+        candidates.push_back({vreg, &phi, input_register(phi, from), shared.exceeds(own) ? shared : own,
                               web.calls_crossed.exceeds(load.calls) ? load.calls : web.calls_crossed});
     }
     for (const auto [vreg, distance] : live_in_.values()) {

@@ -29,6 +29,7 @@ private:
         Reg customary = kNoReg; // of a web's leader: where its members have been
         Weight spilled;         // all its stores together
         Weight uses_in_loop;    // scratch for a loop's header
+        Weight web_in_loop;     // the same for all of a leader's web
     };
     struct Holding {
         Reg reg;

@@ -28,8 +28,10 @@ MachineCode generate_code(Function& function, const TargetFacts& target, const C
     machine.least_hot = find_least_hot(function, options);
     machine.frame.is_for_debugger = options.debug_info;
     machine.frame.has_tail_calls = mir::end_blocks_at_tail_calls(function);
-    if (options.level != OptLevel::None) mir::end_blocks_at_final_calls(machine);
+    const bool optimizes = options.level != OptLevel::None;
+    if (optimizes) mir::end_blocks_at_final_calls(machine);
     function.remove_unreachable_blocks();
+    if (optimizes) mir::trim_slot_clearing(function);
     function.sweep();
 
     mir::select_instructions(machine);

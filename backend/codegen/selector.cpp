@@ -263,7 +263,9 @@ void Selector::select_phis() {
         if (!facts_[value].is_live) continue;
         Phi phi{.result = {result(value), Operand::Role::Def}};
         for (const Value input : ir.operands(value)) {
-            facts_[input].feeds_phi = true;
+            // A loop's exit has no say in how the loop keeps its values.
+            if (function.blocks[block_].loop != kNone || loop_of_[ir[input].block] == kNone)
+                facts_[input].feeds_phi = true;
             phi.inputs.push_back(use_once(input));
         }
         function.blocks[block_].phis.push_back(std::move(phi));

@@ -11,6 +11,9 @@ namespace aotc::mir {
 bool end_blocks_at_tail_calls(Function& function);
 void end_blocks_at_final_calls(MachineFunction& function);
 
+// Also leaves the IR to be swept.
+void trim_slot_clearing(Function& function);
+
 // Fills an empty MachineFunction from its IR.
 void select_instructions(MachineFunction& function);
 

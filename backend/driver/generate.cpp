@@ -81,6 +81,8 @@ Generated attempt_generation(const Compilation& compilation, const Program& prog
     run_step(method, "code generation", [&] {
         const auto timer = pipeline.times.measure("code generation");
         if (options.stress.gc) insert_gc_polls(function, *options.stress.gc);
+        // Without a profile, the effort says which methods seem to run seldom.
+        if (effort == Effort::Small && !function.profiled_calls) function.profiled_calls = 0;
         llvm::raw_string_ostream out(made.assembly);
         made.code = generate_code(function, program.runtime.target, options, wants_assembly ? &out : nullptr);
     });

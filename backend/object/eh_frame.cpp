@@ -2,9 +2,12 @@
 
 #include "frontend/errors.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/LEB128.h>
+
+#include <map>
 
 namespace aotc {
 
@@ -38,7 +41,7 @@ struct CfaRule {
     int32_t offset;
 };
 
-void write_cie(Chunk& out, FrameBasis basis) {
+void write_cie(Chunk& out, FrameBasis basis, llvm::ArrayRef<uint8_t> first_steps) {
     uint32_t start = open_record(out);
     out.u32(0); // marks a CIE
     out.u8(1);  // version
@@ -50,6 +53,7 @@ void write_cie(Chunk& out, FrameBasis basis) {
     out.append(std::array<uint8_t, 3>{2, kPointerEncoding, kPointerEncoding});
     out.append(std::array<uint8_t, 3>{DW_CFA_def_cfa, basis.stack_pointer, basis.pushed_by_call});
     if (basis.pushed_by_call != 0) out.append(std::array{uint8_t(DW_CFA_offset | basis.return_address), uint8_t(1)});
+    out.append(first_steps);
     close_record(out, start);
 }
 
@@ -77,11 +81,10 @@ void name_register(Chunk& out, uint8_t opcode, uint8_t extended_opcode, uint8_t 
     leb128(out, reg);
 }
 
-void write_steps(Chunk& out, FrameBasis basis, const CodePart& part) {
-    uint32_t position = part.start;
+void write_steps(Chunk& out, FrameBasis basis, uint32_t position, llvm::ArrayRef<UnwindStep> steps) {
     std::vector<CfaRule> rules{
         {basis.stack_pointer, basis.pushed_by_call}}; // the remembered ones, then the current one
-    for (const UnwindStep& step : part.unwind) {
+    for (const UnwindStep& step : steps) {
         require(step.offset >= position, "unwind steps are out of order");
         advance(out, (step.offset - position) / basis.code_unit);
         position = step.offset;
@@ -113,15 +116,25 @@ void write_steps(Chunk& out, FrameBasis basis, const CodePart& part) {
 
 Chunk encode_eh_frame(FrameBasis basis, ObjectFile& object) {
     Chunk out;
-    write_cie(out, basis);
+    std::map<std::vector<uint8_t>, uint32_t> cies; // by their steps
     for (const ObjectFile::Frame& frame : object.frames()) {
+        // Registers that count as saved from the first instruction on are described once for all such frames.
+        const llvm::ArrayRef<UnwindStep> steps = frame.part->unwind;
+        const auto shared = steps.take_while([&](const UnwindStep& step) {
+            return step.offset == frame.part->start && step.kind == UnwindStep::Kind::Saved;
+        });
+        Chunk first;
+        write_steps(first, basis, frame.part->start, shared);
+        const auto [cie, is_new] = cies.try_emplace({first.bytes.begin(), first.bytes.end()}, out.size());
+        if (is_new) write_cie(out, basis, cie->first);
+
         uint32_t start = open_record(out);
-        out.u32(start); // the distance back to the CIE
+        out.u32(start - cie->second); // the distance back to the CIE
         out.relative(object.label_at(frame.method + frame.part->start));
         out.u32(frame.part->end - frame.part->start);
         out.u8(4); // the size of the LSDA pointer
         out.relative(object.label_at(frame.info));
-        write_steps(out, basis, *frame.part);
+        write_steps(out, basis, frame.part->start, steps.drop_front(shared.size()));
         close_record(out, start);
     }
     return out;

@@ -64,6 +64,8 @@ private:
     void describe_cfa(Reg reg, uint32_t offset);
     void move_stack_pointer(int32_t by);
     void push_saved(Reg reg);
+    [[nodiscard]] bool announces_saves() const;
+    void announce_saves();
     void grow_stack(uint32_t bytes);
     void move_saved_vectors(Reg base, uint32_t base_depth, bool saves);
     void assume_frame(bool has_frame);

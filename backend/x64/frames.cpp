@@ -54,7 +54,20 @@ void Encoder::push_saved(Reg reg) {
     as_.emit(Push, 8, {reg});
     depth_ += kWord;
     if (cfa_register_ == rsp) describe_cfa(rsp, depth_);
-    code_.unwind(UnwindStep::Kind::Saved, kDwarfNumbers[reg], -int32_t(depth_));
+    if (!announces_saves()) code_.unwind(UnwindStep::Kind::Saved, kDwarfNumbers[reg], -int32_t(depth_));
+}
+
+// Inside a prologue the runtime looks only for the return address. So the places of the registers can be told ahead of
+// it, in steps that like methods share.
+bool Encoder::announces_saves() const {
+    return function_.blocks[0].has_frame && !frame_.is_for_debugger && !as_.abi.unwinds_by_prologue;
+}
+
+void Encoder::announce_saves() {
+    int32_t offset = -kWord;
+    if (frame_.has_frame_pointer) code_.unwind(UnwindStep::Kind::Saved, kDwarfNumbers[rbp], offset -= kWord);
+    for (const Reg reg : mir::Each(frame_.saved & kIntegerRegisters))
+        code_.unwind(UnwindStep::Kind::Saved, kDwarfNumbers[reg], offset -= kWord);
 }
 
 void Encoder::grow_stack(uint32_t bytes) {
@@ -91,6 +104,7 @@ void Encoder::assume_frame(bool has_frame) {
 
 void Encoder::prologue() {
     has_frame_ = true;
+    if (announces_saves()) announce_saves();
     const bool is_late = sets_frame_pointer_late(as_.abi, frame_);
     if (frame_.has_frame_pointer) push_saved(rbp);
     if (frame_.has_frame_pointer && !is_late) {

@@ -1,5 +1,6 @@
 #include "opt/ir/known.h"
 
+#include "frontend/runtime/call_shape.h"
 #include "frontend/runtime/dispatch.h"
 #include "frontend/runtime/object_layout.h"
 #include "frontend/runtime/runtime.h"
@@ -28,6 +29,14 @@ bool is_dimension(const Function& function, Value load) {
     const Inst& inst = function[load];
     return inst.place == Place::Immutable && inst.access() == Access::I32 && inst.number >= layout::kMdArrayLengths &&
            inst.field() == nullptr && function[function.operand(load, 0)].type == Type::Ref;
+}
+
+// A managed method extends what it returns.
+std::optional<Access> small_result(const Inst& call) {
+    if (!call.method() || call.type != Type::I32) return std::nullopt;
+    const TypeDesc* type = call.method()->signature().result;
+    const std::optional<Access> access = type->is_void() ? std::nullopt : scalar_access(type);
+    return access && is_small(*access) ? access : std::nullopt;
 }
 
 // One question, with the depth that it has left.
@@ -102,6 +111,10 @@ KnownRange Inquiry::range(Value value) const {
         return is_length(function_, value) || is_dimension(function_, value) ? KnownRange{0, kLongestArray}
                                                                              : KnownRange::of(inst.access());
     case Op::Extend: return KnownRange::of(inst.access());
+    case Op::Call:
+    case Op::CallVirtual:
+        if (const std::optional<Access> small = small_result(inst)) return KnownRange::of(*small);
+        break;
     default: break;
     }
     const KnownRange whole = KnownRange::of(inst.type);

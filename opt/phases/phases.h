@@ -29,6 +29,22 @@ Changes invert_loops(Function& function);
 Changes hoist_invariants(Function& function);
 // Runs the first trip of a small, hot loop ahead of it, if later trips can then do without invariant guards and loads.
 Changes peel_loops(Function& function);
+// Replaces a hot loop that makes a few trips, always as many, with copies of its body.
+Changes unroll_loops(Function& function);
+// Gives rare paths their own copies of the hottest code, so that they no longer join it.
+Changes split_paths(Function& function);
+// Tests before a hot loop that its checks will all pass, and then runs it without them.
+Changes version_loops(Function& function);
+// Runs most trips of a hot loop several at a time, in vectors.
+Changes vectorize_loops(Function& function);
+// Moves instructions down to the rare blocks that alone need them.
+Changes sink_values(Function& function);
+// Keeps in a register the element that one trip of a hot loop stores and the next one loads.
+Changes carry_elements(Function& function);
+// Lets stack slots that are never in use together share memory.
+Changes share_slots(Function& function);
+// Puts tests before a jump table, or in its place.
+Changes shape_switches(Function& function);
 // Keeps in registers the fields that a loop loads on most trips, but cannot hoist because it may change them.
 Changes carry_loads(Function& function);
 // Turns small, unpredictable diamonds into Selects.

@@ -38,6 +38,13 @@ const std::map<StringRef, Changes (*)(Function&)> kPhases = {
     {"form_selects", form_selects},
     {"estimate_probabilities", estimate_probabilities},
     {"peel_loops", peel_loops},
+    {"unroll_loops", unroll_loops},
+    {"version_loops", version_loops},
+    {"split_paths", split_paths},
+    {"shape_switches", shape_switches},
+    {"sink_values", sink_values},
+    {"share_slots", share_slots},
+    {"carry_elements", carry_elements},
     {"carry_loads", carry_loads},
     {"merge_tests", merge_tests},
     {"delay_allocations", delay_allocations},
@@ -118,10 +125,12 @@ void check_instruction(StringRef fate, Value value, const Function& before, cons
         CHECK((after[value].op == Op::Removed || after[value].op == Op::Forward));
     else if (fate == "hoisted")
         CHECK((is_kept && loop_depth(after, after[value].block) < loop_depth(before, before[value].block)));
+    else if (fate == "moved")
+        CHECK((is_kept && after[value].block != before[value].block));
     else if (fate == "stays")
         CHECK((is_kept && after[value].block == before[value].block));
     else
-        FAIL("an instruction is kept, removed or hoisted, or stays");
+        FAIL("an instruction is kept, removed, hoisted or moved, or stays");
 }
 
 // `2 blocks`, `0 gc_words`, or a number of instructions that start with some text: `1 load.i32`, `1 return 7`.
@@ -129,6 +138,7 @@ void check_count(StringRef claim, const Function& function) {
     const auto [number, subject] = claim.split(' ');
     size_t count = 0;
     if (subject == "blocks") count = function.reverse_post_order().size();
+    if (subject == "slots") count = function.clone().slots.size();
     if (subject == "gc_words")
         for (const SlotData& slot : function.slots) count += slot.gc_words.size();
     for (const Block block : function.reverse_post_order()) {
@@ -182,6 +192,9 @@ void check_file(const std::string& path) {
         INFO("function ", original.name);
         for (const auto& comment : original.comments)
             if (StringRef text = comment.text; text.consume_front("phases:")) phases = text;
+        if (llvm::any_of(original.comments,
+                         [](const auto& comment) { return StringRef(comment.text).trim() == "profiled"; }))
+            copy.function.profiled_calls = 1;
         verify(original.function);
         // The least change that a float can have is over 1e-8 of it.
         const std::vector<uint8_t> code = code_after_nudge(original.function, phases, 0);

@@ -59,7 +59,10 @@ Location Emitter::temporary(const TypeDesc* type, bool pins) {
     return {function.slot_address(function.add_slot(std::move(slot))), 0, Place::Stack};
 }
 
-Location Emitter::temporary(Type type) { return temporary(storage_type(types, access_of(type))); }
+Location Emitter::temporary(Type type) {
+    if (!is_vector(type)) return temporary(storage_type(types, access_of(type)));
+    return {function.slot_address(function.add_slot({size_of(type), 2 * kPointerSize})), 0, Place::Stack};
+}
 
 Location Emitter::dereference(const Operand& pointer) {
     const Value address = scalar(pointer, Type::ByRef);

@@ -9,8 +9,12 @@ namespace aotc::arm64 {
 namespace {
 
 // The allocator knows nothing of neighbours, or of half the registers, so such operands have fixed places.
-constexpr Reg kListStart = v0 + 28;
 constexpr Reg kLowRegister = v0 + 7;
+
+// Each kind of list has its own, so that a loop can keep its tables there.
+Reg list_start(llvm::StringRef name) {
+    return v0 + (name.starts_with("ST") ? 28 : name.starts_with("TBX") ? 24 : name.ends_with("Four") ? 20 : 16);
+}
 
 struct Direct {
     Op op;
@@ -59,7 +63,7 @@ mir::VReg Selection::Vectors::instruction(const std::string& name, Type result, 
     for (const SourceRule rule : source_rules(named)) {
         require(inputs.size() >= rule.count, "an arm64 instruction lacks operands");
         if (rule.count > 1)
-            for (Reg place = 0; place < rule.count; ++place) instr.fixed_use(inputs[place], kListStart + place);
+            for (Reg place = 0; place < rule.count; ++place) instr.fixed_use(inputs[place], list_start(name) + place);
         else if (rule.is_low)
             instr.fixed_use(inputs[0], kLowRegister);
         else

@@ -15,6 +15,16 @@ RegSet fixed_registers(const Instr& instr) {
     return fixed;
 }
 
+// The fixed registers from which an instruction reads a vector and leaves it, as a look-up does with its table.
+RegSet kept_places(const MachineFunction& function, const Instr& instr, VReg vreg) {
+    if (instr.opcode < Opcode::FirstOfTarget || !is_vector(function[vreg].type)) return 0;
+    RegSet places = 0;
+    RegSet written = instr.clobbers;
+    for (const Operand& operand : instr.operands)
+        if (operand.is_def() || operand.vreg == vreg) (operand.is_def() ? written : places) |= bit(operand.fixed);
+    return places & ~written;
+}
+
 } // namespace
 
 Weight Web::saving() const { return lesser(defs, calls_crossed) + lesser(uses, calls_crossed); }
@@ -71,11 +81,14 @@ void Preferences::note_operands(const Instr& instr, Weight weight) {
     for (const auto [index, operand] : llvm::enumerate(instr.operands)) {
         Web& web = web_of(operand.vreg);
         (operand.is_def() ? web.defs : web.uses) += weight;
-        if (operand.is_def() || operand.next_use < kFarAway) continue;
-        if (operand.demand == Demand::Fixed && !web.wanted_weight.exceeds(weight)) {
+        if (operand.is_def()) continue;
+        const bool ends = operand.next_use >= kFarAway;
+        if (operand.demand == Demand::Fixed && (ends || kept_places(function_, instr, operand.vreg)) &&
+            !web.wanted_weight.exceeds(weight)) {
             web.wanted = operand.fixed;
             web.wanted_weight = weight;
         }
+        if (!ends) continue;
         const Operand& first = instr.operands[0];
         if (index == 1 && first.role == Operand::Role::Def && operand.role == Operand::Role::Use &&
             leader(first.vreg) != leader(operand.vreg))
@@ -94,7 +107,7 @@ void Preferences::note_survivors(const Instr& instr, BlockId id, const LiveSet& 
         if (instr.is_full_call())
             web_of(vreg).calls_crossed += weight;
         else if (weight.exceeds(function_.blocks[function_[vreg].block].weight * kLikely))
-            web_of(vreg).disturbed |= disturbed;
+            web_of(vreg).disturbed |= disturbed & ~kept_places(function_, instr, vreg);
     }
 }
 

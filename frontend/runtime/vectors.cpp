@@ -65,4 +65,10 @@ const InstructionSet* find_instruction_set(const TargetFacts& target, const Type
     return nullptr;
 }
 
+bool has_instruction_set(const TargetFacts& target, std::string_view name) {
+    return llvm::any_of(target.instruction_sets, [&](const InstructionSet& set) {
+        return set.name == name && (set.feature & ~target.required_cpu_features) == 0;
+    });
+}
+
 } // namespace aotc

@@ -22,5 +22,7 @@ std::optional<bool> is_accelerated(const TypeDesc* type);
 bool is_instruction_set(const TypeDesc* type);
 // Null if the type is no instruction set that the program may use.
 const InstructionSet* find_instruction_set(const TargetFacts& target, const TypeDesc* type);
+// Whether every CPU that may run the program has the class of this name.
+bool has_instruction_set(const TargetFacts& target, std::string_view name);
 
 } // namespace aotc

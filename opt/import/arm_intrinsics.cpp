@@ -2,6 +2,8 @@
 // instruction it is: on whole vectors, on their lowest lanes, or with one lane of the last vector for all.
 #include "opt/import/arm_intrinsics.h"
 
+#include "frontend/runtime/vectors.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 
@@ -255,9 +257,7 @@ Expansion expand_arm(const Site& site) {
 }
 
 Expansion expand_portable_for_arm(const Site& site) {
-    if (!llvm::is_contained(llvm::map_range(site.e.runtime.target.instruction_sets, std::mem_fn(&InstructionSet::name)),
-                            "AdvSimd"))
-        return std::nullopt;
+    if (!has_instruction_set(site.e.runtime.target, "AdvSimd")) return std::nullopt;
     const llvm::StringRef name = site.method->name();
     const std::optional<VectorSite> s = VectorSite::of(site);
     if (!s || s->arguments.empty() || !s->is_vector(0) || !s->is_vector(s->arguments.size() - 1)) return std::nullopt;

@@ -1,5 +1,6 @@
 // The functions of Math, BitOperations and their neighbours that are one instruction or a few.
-#include "opt/import/intrinsic_table.h"
+#include "frontend/runtime/vectors.h"
+#include "opt/import/vector_site.h"
 
 namespace aotc::import {
 namespace {
@@ -14,8 +15,23 @@ template <Op op> Expansion float_function(const Site& s) {
     return s.e.unary(op, s.e.type_of(value), value);
 }
 
-// The floating-point overloads order NaNs and signed zeros, and are left to their IL.
+// The instruction of that class, if the target has it, with the arguments as its operands.
+Expansion float_instruction(const Site& s, std::string_view set, std::string_view spelling) {
+    if (!has_instruction_set(s.e.runtime.target, set)) return std::nullopt;
+    llvm::SmallVector<Value, 3> operands;
+    for (size_t index = 0; index < s.arguments.size(); ++index) operands.push_back(s.declared(index));
+    return instruction(s.e, Op::Machine, spell(spelling, *lane_in(s.parameter(0))), s.e.type_of(operands[0]), operands);
+}
+
+Expansion fused_multiply_add(const Site& s) {
+    if (Expansion fused = float_instruction(s, "Fma", "FMADD213#")) return fused;
+    return float_instruction(s, "AdvSimd", ",,FMADDSrrr,FMADDDrrr");
+}
+
+// The floating-point overloads order NaNs and signed zeros. Where no instruction does, they are left to their IL.
 template <Condition if_signed, Condition if_unsigned> Expansion pick(const Site& s) {
+    if (takes_floats(s))
+        return float_instruction(s, "AdvSimd", if_signed == Condition::Lt ? ",,FMINSrr,FMINDrr" : ",,FMAXSrr,FMAXDrr");
     const TypeKind kind = s.parameter(0)->kind();
     const bool is_signed = kind == TypeKind::I4 || kind == TypeKind::I8 || kind == TypeKind::IntPtr;
     if (!is_signed && kind != TypeKind::U4 && kind != TypeKind::U8 && kind != TypeKind::UIntPtr) return std::nullopt;
@@ -77,6 +93,8 @@ constexpr Intrinsic kRows[] = {
     {"System.MathF", "Round", float_function<Op::Round>, kSometimes},
     {"System.Math", "Min", pick<Condition::Lt, Condition::Below>, kSometimes},
     {"System.Math", "Max", pick<Condition::Gt, Condition::Above>, kSometimes},
+    {"System.Math", "FusedMultiplyAdd", fused_multiply_add, kSometimes},
+    {"System.MathF", "FusedMultiplyAdd", fused_multiply_add, kSometimes},
     {"System.Math", "BigMul", big_multiply, kSometimes},
 
     {kBits, "LeadingZeroCount", count_bits<Op::LeadingZeros>},

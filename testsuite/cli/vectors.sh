@@ -33,6 +33,18 @@ test_vectors_of_the_machine_width() { agrees_with_jit x86-64-v3 DOTNET_EnableAVX
 test_vectors_x86_intrinsics_v2() { agrees_with_jit x86-64-v2 DOTNET_EnableAVX=0 "${level_2[@]}"; }
 test_vectors_x86_intrinsics_v3() { agrees_with_jit x86-64-v3 DOTNET_EnableAVX512=0 "${level_2[@]}" "${level_3[@]}"; }
 
+test_vectors_keep_their_values() {
+    local assembly
+    assembly=$(il_of "$root/testsuite/cli/vectors/registers.cs")
+    dotnet "$assembly" >expected
+    builds "$assembly" -o out --cpu x86-64-v3 --verify
+    expect_output linux-x64 expected ./out
+    builds "$assembly" -o out --target linux-arm64 --verify
+    expect_output linux-arm64 expected ./out
+    builds "$assembly" -o out --target linux-arm64 --verify --stress registers
+    expect_output linux-arm64 expected ./out
+}
+
 test_vectors_supported_by_cpu() {
     compile bin/sets.dll 'using System.Runtime.Intrinsics; using System.Runtime.Intrinsics.X86;
         System.Console.Write($"{System.Numerics.Vector<int>.Count} {Vector128.IsHardwareAccelerated} {Vector256.IsHardwareAccelerated} ");

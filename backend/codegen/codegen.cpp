@@ -4,6 +4,7 @@
 #include "backend/codegen/target.h"
 #include "backend/platform.h"
 #include "opt/analysis/frequency.h"
+#include "opt/analysis/loop_shape.h"
 #include "opt/bailout.h"
 #include "opt/options.h"
 
@@ -26,6 +27,8 @@ MachineCode generate_code(Function& function, const TargetFacts& target, const C
 
     mir::MachineFunction machine(function, platform_of(target).code_generator(target));
     machine.least_hot = find_least_hot(function, options);
+    // A loop keeps its claim to registers, in case the method is busier than it has seemed.
+    if (!machine.least_hot && !may_have_loops(function)) function.goal = Goal::Size;
     machine.frame.is_for_debugger = options.debug_info;
     machine.frame.has_tail_calls = mir::end_blocks_at_tail_calls(function);
     const bool optimizes = options.level != OptLevel::None;
@@ -44,11 +47,15 @@ MachineCode generate_code(Function& function, const TargetFacts& target, const C
     mir::lay_out_frame(machine);
     if (options.verify) mir::check_allocation(machine);
     const bool is_called_often = machine.is_hot(Weight(1));
-    if (is_called_often) mir::shrink_wrap(machine);
+    if (is_called_often) {
+        mir::track_rare_slots(machine);
+        mir::shrink_wrap(machine);
+    }
     if (stress.layout)
         mir::lay_out_blocks_at_random(machine, *stress.layout);
     else
         mir::lay_out_blocks(machine);
+    if (optimizes) mir::drop_repeated_moves(machine);
 
     MachineCode code = mir::emit_code(machine, options.debug_info);
     code.score = mir::estimate_cost(machine);

@@ -43,10 +43,13 @@ public:
     }
 
     void add_untracked() {
-        for (const auto [slot, offset] : llvm::zip(function_.ir.slots, function_.frame.slot_offsets))
-            if (offset)
-                for (const GcWord word : slot.gc_words)
-                    number({GcSlot::Kind::Untracked, flags(word.type, slot.pins), *offset + int32_t(word.offset)});
+        for (const auto [slot, offset] : llvm::zip(function_.ir.slots, function_.frame.slot_offsets)) {
+            if (!offset) continue;
+            for (const GcWord word : slot.gc_words)
+                if (const int32_t place = *offset + int32_t(word.offset);
+                    llvm::binary_search(function_.frame.reference_words, place))
+                    number({GcSlot::Kind::Untracked, flags(word.type, slot.pins), place});
+        }
     }
 
 private:

@@ -1,6 +1,8 @@
 // IL clears its locals word by word. The prologue has already cleared the words that hold references, and neighbouring
-// words can be cleared two at a time.
+// words can be cleared two at a time. What is left is best done where the slot is first needed.
 #include "backend/codegen/stages.h"
+
+#include "opt/analysis/dominators.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -12,12 +14,16 @@ struct SlotWord {
     int64_t offset;
 };
 
+bool clears_slot(const Function& function, Value value) {
+    return function[value].op == Op::Store && !(function[value].flags & kVolatile) &&
+           function[function.operand(value, 0)].op == Op::SlotAddress &&
+           function.constant_bits(function.operand(value, 1)) == 0;
+}
+
 std::optional<SlotWord> cleared_word(const Function& function, Value value) {
-    const Inst& inst = function[value];
-    if (inst.op != Op::Store || size_of(inst.access()) != kPointerSize || (inst.flags & kVolatile)) return std::nullopt;
+    if (!clears_slot(function, value) || size_of(function[value].access()) != kPointerSize) return std::nullopt;
     const Inst& address = function[function.operand(value, 0)];
-    if (address.op != Op::SlotAddress || function.constant_bits(function.operand(value, 1)) != 0) return std::nullopt;
-    return SlotWord{address.slot(), address.slot_offset() + inst.number};
+    return SlotWord{address.slot(), address.slot_offset() + function[value].number};
 }
 
 // Up to the first loop or try, whatever runs before a block also comes before it in reverse post-order.
@@ -41,6 +47,45 @@ void drop_second_clearing(Function& function, llvm::ArrayRef<Block> order) {
     }
 }
 
+// A block that is on no cycle runs once at most, so the clearing may wait for the lowest such one above the slot's
+// uses.
+void delay_clearing(Function& function) {
+    auto& first = function[Function::kEntry].insts;
+    if (function[Function::kEntry].successors.empty() ||
+        llvm::none_of(first, [&](Value value) { return clears_slot(function, value); }))
+        return;
+    const Dominators dominators(function);
+    const llvm::ArrayRef<Block> order = dominators.reverse_post_order();
+    SideTable<Slot, Block> homes(function.slots.size());
+    SideTable<Block, bool> may_repeat(function.block_limit());
+    uint32_t cycles_end = 0;
+    for (const Block block : order) {
+        for (const Block from : function[block].predecessors)
+            if (dominators.position(from) >= dominators.position(block))
+                cycles_end = std::max(cycles_end, dominators.position(from) + 1);
+        may_repeat[block] = dominators.position(block) < cycles_end;
+        for (const Value value : function[block].insts) {
+            if (block == Function::kEntry && clears_slot(function, value)) continue;
+            for (const Value operand : function.operands(value)) {
+                if (function[operand].op != Op::SlotAddress) continue;
+                Block& home = homes[function[operand].slot()];
+                if (home == Block::None) home = block;
+                while (!dominators.dominates(home, block)) home = dominators.parent(home);
+            }
+        }
+    }
+    for (const Value value : llvm::reverse(first)) {
+        if (!clears_slot(function, value)) continue;
+        Block home = homes[function[function.operand(value, 0)].slot()];
+        if (home == Block::None) continue;
+        while (may_repeat[home] || function[home].region != Region::None) home = dominators.parent(home);
+        if (home == Function::kEntry) continue;
+        function[value].block = home;
+        function[home].insts.insert(function[home].insts.begin() + function.phis(home).size(), value);
+    }
+    llvm::erase_if(first, [&](Value value) { return function[value].block != Function::kEntry; });
+}
+
 void pair_clearings(Function& function, Block block) {
     const auto& insts = function[block].insts;
     for (size_t index = 0; index + 1 < insts.size(); ++index) {
@@ -60,6 +105,8 @@ void trim_slot_clearing(Function& function) {
     if (function.slots.empty()) return;
     const std::vector<Block> order = function.reverse_post_order();
     drop_second_clearing(function, order);
+    function.sweep();
+    if (!function.is_debuggable) delay_clearing(function);
     for (const Block block : order) pair_clearings(function, block);
 }
 

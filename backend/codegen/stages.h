@@ -29,6 +29,9 @@ void lay_out_frame(MachineFunction& function);
 // Stops with a CompilerBug unless every use finds its value, even if objects move at each chance.
 void check_allocation(const MachineFunction& function);
 
+// Takes the slots that only rare paths use out of the prologue's care.
+void track_rare_slots(MachineFunction& function);
+
 // Moves the prologue off the likely paths that need no frame.
 void shrink_wrap(MachineFunction& function);
 
@@ -36,6 +39,8 @@ void shrink_wrap(MachineFunction& function);
 void lay_out_blocks(MachineFunction& function);
 // A part of that: blocks that are not hot jump to the like ends of others. Returns whether any do.
 bool merge_tails(MachineFunction& function);
+
+void drop_repeated_moves(MachineFunction& function);
 
 MachineCode emit_code(const MachineFunction& function, bool with_map);
 

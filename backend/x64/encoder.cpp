@@ -84,17 +84,38 @@ Encoder::Arguments Encoder::arguments(const Instr& instr) {
     return list;
 }
 
+// With those that use them. Empty if none does.
+std::vector<bool> Encoder::find_blocks_after_wide_vectors() const {
+    if (std::ranges::count(function_.vregs, Type::V256, &mir::VRegData::type) == 0) return {};
+    const auto is_wide = [&](const Instr& instr) {
+        return llvm::any_of(instr.operands,
+                            [&](const Operand& operand) { return function_[operand.vreg].type == Type::V256; });
+    };
+    std::vector<bool> follows(function_.blocks.size());
+    llvm::SmallVector<mir::BlockId, 16> pending;
+    for (const mir::BlockId id : function_.layout)
+        if (llvm::any_of(function_.blocks[id].instrs, is_wide)) pending.push_back(id);
+    while (!pending.empty()) {
+        const mir::BlockId id = pending.pop_back_val();
+        if (follows[id]) continue;
+        follows[id] = true;
+        for (const mir::Successor edge : function_.blocks[id].successors) pending.push_back(edge.to);
+    }
+    return follows;
+}
+
 // SSE code, which the runtime and other native code may be, is slow while any register has a used upper half. No V256
 // is passed, returned or kept across a call.
-void Encoder::leave_wide_registers(const Instr& instr) {
+void Encoder::leave_wide_registers(const mir::MachineBlock& block, const Instr& instr) {
+    if (follows_wide_.empty() || !follows_wide_[&block - function_.blocks.data()]) return;
     const bool calls_native = instr.is_full_call() && !instr.has(mir::kNeverReturns) &&
                               (instr.has(mir::kEvictsReferences) ||
                                (instr.has(mir::kDirect) && instr.address.symbol->kind == SymbolKind::External));
-    if (has_wide_vectors_ && (calls_native || instr.opcode == Opcode::Return)) as_.emit(Mnemonic::ZeroUpper);
+    if (calls_native || instr.opcode == Opcode::Return) as_.emit(Mnemonic::ZeroUpper);
 }
 
 void Encoder::encode_shared(const mir::MachineBlock& block, const Instr& instr, bool flags_live) {
-    leave_wide_registers(instr);
+    leave_wide_registers(block, instr);
     switch (instr.opcode) {
     case Opcode::Enter:
         if (in_funclet_) return enter_funclet();

@@ -34,7 +34,8 @@ private:
     Memory pooled(uint64_t bits) { return {.label = code_.constant(bits)}; }
     Argument argument(const mir::Operand& operand);
     Arguments arguments(const Instr& instr);
-    void leave_wide_registers(const Instr& instr);
+    [[nodiscard]] std::vector<bool> find_blocks_after_wide_vectors() const;
+    void leave_wide_registers(const mir::MachineBlock& block, const Instr& instr);
     void encode_shared(const mir::MachineBlock& block, const Instr& instr, bool flags_live);
     void move(Type type, const Argument& to, const Argument& from);
     void make_constant(Reg reg, const Inst& constant, bool flags_live);
@@ -82,7 +83,7 @@ private:
     const mir::Frame& frame_;
     mir::CodeBuffer& code_;
     Assembler as_;
-    const bool has_wide_vectors_ = std::ranges::count(function_.vregs, Type::V256, &mir::VRegData::type) != 0;
+    const std::vector<bool> follows_wide_ = find_blocks_after_wide_vectors();
     bool in_funclet_ = false;
     Reg cfa_register_ = rsp;
     bool has_frame_ = false;

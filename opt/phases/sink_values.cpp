@@ -39,6 +39,28 @@ bool split_rare_edges(Function& function) {
     return has_split;
 }
 
+// A loop's step goes down to its first use, past the uses of the phi, so that the two can have one register.
+bool delay_steps(Function& function, Block header) {
+    bool has_moved = false;
+    for (const Value phi : function.phis(header)) {
+        for (const Value step : function.operands(phi)) {
+            if (function[step].op != Op::Add || function.operand(step, 0) != phi ||
+                !function[function.operand(step, 1)].has(effect::Floats))
+                continue;
+            auto& insts = function[function[step].block].insts;
+            const auto uses = [&](Value value) {
+                return [&function, value](Value user) { return llvm::is_contained(function.operands(user), value); };
+            };
+            Value* place = llvm::find(insts, step);
+            Value* first_use = std::find_if(place, insts.end() - 1, uses(step));
+            if (std::none_of(place + 1, first_use, uses(phi))) continue;
+            std::rotate(place, place + 1, first_use);
+            has_moved = true;
+        }
+    }
+    return has_moved;
+}
+
 class Sinker {
 public:
     explicit Sinker(Function& function)
@@ -60,6 +82,7 @@ public:
             }
             llvm::erase_if(insts, [&](Value value) { return function_[value].block != block; });
         }
+        for (const Block block : dominators_.reverse_post_order()) has_moved |= delay_steps(function_, block);
         return has_moved;
     }
 

@@ -310,6 +310,9 @@ TEST_CASE("the global phases, in any order, keep what random methods do, and com
         int rounds = 0;
         while (rounds < kMostRounds && std::ranges::count_if(kPhases, run) != 0) ++rounds;
         if (rounds == kMostRounds) FAIL("the phases keep changing ", to_string(original));
+        optimized.profiled_calls = 1;
+        for (const auto last : {unroll_loops, split_paths, version_loops, carry_elements, shape_switches, sink_values})
+            if (run(last)) run(simplify);
 
         for (int trial = 0; trial < 12; ++trial) {
             Heap heap;

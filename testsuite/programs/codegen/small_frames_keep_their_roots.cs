@@ -64,8 +64,21 @@ static class Program
         }
     }
 
+    // Only the path that throws has the slot, which lies where an earlier call has left numbers.
+    [MethodImpl(Never)]
+    static int Rarely(int way)
+    {
+        if (way < 3) return way;
+        Fill(out Wide wide);
+        throw new InvalidOperationException($"{way} {Collect()} {Show(wide)}");
+    }
+
+    [MethodImpl(Never)] static void Litter() { Span<long> junk = stackalloc long[64]; junk.Fill(0x1234567812345678); }
+
     static void Main()
     {
+        try { for (int way = 0; ; way++) { Litter(); Rarely(way); } }
+        catch (InvalidOperationException e) { Console.WriteLine(e.Message); }
         Console.WriteLine(OnlyUntracked());
         for (int way = 0; way < 4; way++)
             Console.WriteLine($"{Faults(null, way)} {Faults(new Node { Count = 10 }, way)} {SameEnds(way, Fresh('p'), Fresh('q'))}");

@@ -1,5 +1,5 @@
-// Runs the static constructors that it can, and folds the result into the imported IR. The second search for reachable
-// code then no longer meets those constructors.
+// Finds how the program uses its fields, runs the static constructors that it can, and folds the result into the
+// imported IR. The second search for reachable code then no longer meets those constructors.
 #include "backend/driver/stages.h"
 #include "frontend/types/method_desc.h"
 #include "opt/ir/fold.h"
@@ -7,26 +7,25 @@
 #include "opt/program/field_uses.h"
 #include "opt/statics/initializers.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace aotc {
 namespace {
 
-bool uses_statics(const Need& need) {
-    return need.kind == Need::Kind::ClassInit || need.kind == Need::Kind::GcStatics ||
-           (need.kind == Need::Kind::Address && need.symbol()->kind == SymbolKind::PlainStatics);
-}
-
 // This is not left to a phase, which can be turned off: the statics that it folds have no value at run time.
-bool fold_statics(Function& function) {
+bool fold_loads(Function& function) {
     bool changed = false;
     for (uint32_t index = 1; index < function.block_limit(); ++index) {
         Builder builder(function, Block(index));
         for (const Value value : std::exchange(function[builder.block].insts, {})) {
-            if (function[value].op == Op::Load || function[value].op == Op::InitClass)
+            const Inst& inst = function[value];
+            const bool names_field = inst.op == Op::Load && inst.place != Place::Unknown && inst.field();
+            if (names_field && function.memory_facts->fields.is_always_zero(inst.field())) {
+                function.replace(value, function.constant(inst.type, 0));
+                changed = true;
+            } else if (inst.op == Op::InitClass || (inst.op == Op::Load && inst.place == Place::Static)) {
                 changed |= refold(builder, value);
-            else
+            } else {
                 builder.keep(value);
+            }
         }
     }
     if (changed) function.sweep();
@@ -54,8 +53,9 @@ void preinitialize(Compilation& compilation, Reachable& discovered) {
     compilation.clock.begin("preinitialize");
     std::vector<Function*> bodies;
     for (MethodJob& job : compilation.jobs) bodies.push_back(job.imported.ir.get());
-    const FieldUses uses(bodies, discovered, compilation.workers);
-    Initialization done = run_initializers(compilation.runtime, discovered, uses, bodies);
+    const auto facts = std::make_shared<const MemoryFacts>(MemoryFacts{{bodies, discovered, compilation.workers}});
+    discovered.memory_facts = facts;
+    Initialization done = run_initializers(compilation.runtime, discovered, facts->fields, bodies);
     dump_refusals(pipeline.dump, done.refusals);
     discovered.initial_state = std::make_shared<const InitialState>(std::move(done.state));
 
@@ -64,7 +64,8 @@ void preinitialize(Compilation& compilation, Reachable& discovered) {
         MethodJob& job = compilation.jobs.begin()[ptrdiff_t(index)];
         Function& function = *job.imported.ir;
         function.initial_state = discovered.initial_state.get();
-        if (llvm::any_of(job.needs, uses_statics) && fold_statics(function)) replace_imported(pipeline, job, function);
+        function.memory_facts = facts.get();
+        if (fold_loads(function)) replace_imported(pipeline, job, function);
     });
 }
 

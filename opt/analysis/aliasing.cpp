@@ -2,8 +2,11 @@
 // places, by what they hold, or by coming from different slots, symbols or allocations.
 #include "opt/analysis/aliasing.h"
 
-#include "frontend/runtime/symbol.h"
-#include "frontend/types/type_desc.h"
+#include "frontend/runtime/object_layout.h"
+#include "frontend/runtime/runtime.h"
+#include "frontend/types/field_desc.h"
+#include "frontend/types/method_desc.h"
+#include "opt/program/field_uses.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -75,7 +78,16 @@ Extent Aliasing::extent_of(Value access) const {
     const bool is_scalar = inst.op == Op::Load || inst.op == Op::Store;
     Extent extent = locate(function_.operand(access, 0), inst.number, inst.place);
     extent.size = is_scalar ? size_of(inst.access()) : inst.type_desc()->size();
-    if (is_scalar) extent.holds = holds_of(inst.access());
+    const FieldDesc* field = is_scalar ? inst.field() : nullptr;
+    extent.is_lent = extent.place == Place::Unknown && function_[extent.base].type != Type::Ref &&
+                     function_[extent.base].op != Op::Expose && (!field || !FieldUses::is_followed(field));
+    if (!is_scalar) return extent;
+    extent.holds = holds_of(inst.access());
+    const MemoryFacts* facts = function_.memory_facts;
+    if (facts && field && (extent.place == Place::Field || extent.place == Place::Static)) {
+        if (facts->fields.is_direct(field)) extent.direct = FieldUses::identity_of(field);
+        extent.is_stable = facts->fields.is_stable(field);
+    }
     return extent;
 }
 
@@ -113,6 +125,7 @@ bool Aliasing::may_overlap(const Extent& a, const Extent& b) const {
     if (a.base == b.base) return a.meets(b);
     if (a.place != b.place && a.place != Place::Unknown && b.place != Place::Unknown) return false;
     if (is_private(a) || is_private(b) || excludes(a, b) || excludes(b, a)) return false;
+    if (a.direct && b.direct && a.direct != b.direct) return false;
     const bool from_object_starts = function_[a.base].type == Type::Ref && function_[b.base].type == Type::Ref;
     if (from_object_starts && !a.meets(b)) return false;
     return !are_separate(a.base, b.base) && !are_separate(b.base, a.base);
@@ -121,27 +134,47 @@ bool Aliasing::may_overlap(const Extent& a, const Extent& b) const {
 void Aliasing::add_writes(Value instruction, WriteSet& writes) const {
     const Inst& inst = function_[instruction];
     if (!inst.has(effect::Writes | effect::Orders)) return;
+    writes.all |= inst.op == Op::HandlerEntry || writes.extents.size() == kMostWrites;
+    if (writes.all) return;
+    if (inst.op == Op::Call && function_.memory_facts) add_initializer(instruction, writes);
     const bool has_extent = inst.op == Op::Store || inst.op == Op::Copy || inst.op == Op::Zero;
-    if (inst.op == Op::HandlerEntry || (has_extent && writes.extents.size() == kMostWrites)) {
-        writes.all_shared = writes.all_private = true;
-        return;
-    }
     if (has_extent) writes.extents.push_back(extent_of(instruction));
-    if (!has_extent || inst.has(effect::Orders)) writes.all_shared = true;
+    writes.all_shared |= !has_extent || inst.has(effect::Orders);
+    writes.initializes |= inst.op == Op::InitClass;
+}
+
+// No other call can change what is stable: a constructor is only ever run on an object by the code that made it.
+void Aliasing::add_initializer(Value call, WriteSet& writes) const {
+    constexpr uint32_t kAnySize = INT32_MAX;
+    const Inst& inst = function_[call];
+    writes.initializes |= inst.method() == function_.runtime->helper(Helper::RunClassConstructor);
+    if (inst.method()->is_constructor() && !inst.method()->owner()->is_value_type()) {
+        writes.extents.push_back(locate(function_.operand(call, 0), layout::kFirstField, Place::Field));
+        writes.extents.back().size = kAnySize;
+    }
 }
 
 WriteSet Aliasing::writes_of(const Loop& loop) const {
     WriteSet writes;
     for (const Block block : loop.blocks) {
         for (const Value value : function_[block].insts) add_writes(value, writes);
-        if (writes.all_private) break;
+        if (writes.all) break;
     }
     return writes;
 }
 
+bool Aliasing::may_change_unseen(const WriteSet& writes, const Extent& extent) const {
+    if (writes.all || is_private(extent)) return writes.all;
+    return extent.is_stable ? writes.initializes && extent.place == Place::Static : writes.all_shared;
+}
+
+// This is sharper than may_overlap, as CoreLib reads all of an object through a pointer when it copies it to a new one.
 bool Aliasing::may_change(const WriteSet& writes, const Extent& extent) const {
-    if (is_private(extent) ? writes.all_private : writes.all_shared) return true;
-    return llvm::any_of(writes.extents, [&](const Extent& written) { return may_overlap(written, extent); });
+    const auto changes = [&](const Extent& written) {
+        const bool are_apart = written.is_lent ? extent.direct || extent.is_stable : written.direct && extent.is_lent;
+        return (!are_apart || written.base == extent.base) && may_overlap(written, extent);
+    };
+    return may_change_unseen(writes, extent) || llvm::any_of(writes.extents, changes);
 }
 
 bool Aliasing::repeats_alike(Value instruction, const WriteSet& writes) const {

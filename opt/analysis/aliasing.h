@@ -1,5 +1,5 @@
-// Which accesses to memory may touch the same bytes. The answers rest on addresses and on Place, never on declared
-// types, which the class library puns.
+// Which accesses to memory may touch the same bytes. The answers rest on addresses, on Place and on what the whole
+// program does with each field, never on declared types, which the class library puns.
 #pragma once
 
 #include "opt/analysis/loops.h"
@@ -15,6 +15,9 @@ struct Extent {
     uint32_t size = 0;
     Place place = Place::Unknown;
     Holds holds = Holds::Anything;
+    const FieldDesc* direct = nullptr; // the field, if every access to it names it
+    bool is_stable = false;            // only its initializer changes it
+    bool is_lent = false;              // it is reached through an address that was taken, so it is neither of those
 
     [[nodiscard]] bool meets(const Extent& other) const {
         return offset < other.offset + other.size && other.offset < offset + size;
@@ -27,8 +30,9 @@ struct Extent {
 // What some instructions may change.
 struct WriteSet {
     llvm::SmallVector<Extent, 4> extents;
-    bool all_shared = false;  // everything but private slots
-    bool all_private = false; // those too
+    bool all_shared = false;  // everything but private slots, and what is stable
+    bool initializes = false; // stable statics too
+    bool all = false;
 };
 
 class Aliasing {
@@ -45,11 +49,14 @@ public:
     void add_writes(Value instruction, WriteSet& writes) const;
     [[nodiscard]] WriteSet writes_of(const Loop& loop) const;
     [[nodiscard]] bool may_change(const WriteSet& writes, const Extent& extent) const;
+    // Other than through the set's extents.
+    [[nodiscard]] bool may_change_unseen(const WriteSet& writes, const Extent& extent) const;
     // Whether the instruction, run again on the same operands after these writes, gives and does nothing new.
     [[nodiscard]] bool repeats_alike(Value instruction, const WriteSet& writes) const;
 
 private:
     [[nodiscard]] Extent locate(Value address, int64_t offset, Place place) const;
+    void add_initializer(Value call, WriteSet& writes) const;
     [[nodiscard]] Value object_of(Value base) const;
     [[nodiscard]] bool are_separate(Value base, Value other) const;
 

@@ -1,5 +1,6 @@
 #include "opt/import/field_notes.h"
 
+#include "frontend/types/casting.h"
 #include "opt/ir/field_notes.h"
 
 namespace aotc::import {
@@ -25,10 +26,10 @@ bool may_drop_readonly(const il::Body& body, const il::Instruction& next) {
     return llvm::is_contained({Opcode::Ret, Opcode::Stloc, Opcode::ConvI, Opcode::ConvU, Opcode::Dup}, next.opcode);
 }
 
-uint8_t uses_of(Opcode opcode, const FieldDesc* field, bool is_early, const il::Body& body,
-                const std::optional<il::Instruction>& next) {
+uint16_t uses_of(Opcode opcode, const FieldDesc* field, bool is_early, const il::Body& body,
+                 const std::optional<il::Instruction>& next) {
     if (opcode == Opcode::Stfld || opcode == Opcode::Stsfld) return is_early ? kInitialized : kWritten;
-    const uint8_t read = field->is_static() && !is_early ? kRead : 0;
+    const uint16_t read = field->is_static() && !is_early ? kRead : 0;
     if (opcode == Opcode::Ldfld || opcode == Opcode::Ldsfld || (next && next->opcode == Opcode::Ldfld)) return read;
     if (is_early) return kLentEarly;
     return read | kShared | (field->is_init_only() && next && !may_drop_readonly(body, *next) ? kLentReadOnly : kLent);
@@ -37,15 +38,23 @@ uint8_t uses_of(Opcode opcode, const FieldDesc* field, bool is_early, const il::
 } // namespace
 
 void note_field(Function& function, const il::Body& body, const il::Instruction& instruction, const Operand& holder,
-                const std::optional<il::Instruction>& next) {
+                const Operand& stored, const std::optional<il::Instruction>& next) {
     const FieldDesc* field = body.field(instruction.token());
+    if (!field->is_static() && field->owner()->flags() & metadata::type_flags::kExplicitLayout) // a union
+        for (const FieldDesc* other : field->owner()->fields())
+            if (!other->is_static() && other->offset() == field->offset())
+                note_pun(function, other->type(), field->type());
     if (field->is_static() ? !field->is_in_static_area() : field->owner()->is_value_type()) return;
-    if (const uint8_t uses = uses_of(instruction.opcode, field, is_initializer(function, field, holder), body, next))
-        notes_of(function).notes.push_back({field, uses});
+    uint16_t uses = uses_of(instruction.opcode, field, is_initializer(function, field, holder), body, next);
+    if (llvm::any_of(stored.values, [&](Value value) { return function.constant_bits(value) != 0; })) uses |= kNotZero;
+    if (uses != 0) notes_of(function).notes.push_back({field, uses});
 }
 
-void note_pun(Function& function, const TypeDesc* type) {
-    if (type->kind() == TypeKind::Class) notes_of(function).puns.push_back(type);
+// CoreLib's own are true casts, or its overlays for new objects and for reflection.
+void note_pun(Function& function, const TypeDesc* from, const TypeDesc* to) {
+    if (to->kind() != TypeKind::Class || function.method->assembly() == to->system().core_library()) return;
+    const bool is_unrelated = from && from->kind() == TypeKind::Class && !can_cast(from, to) && !can_cast(to, from);
+    notes_of(function).puns.push_back({to, is_unrelated});
 }
 
 } // namespace aotc::import

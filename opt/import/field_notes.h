@@ -7,9 +7,10 @@
 
 namespace aotc::import {
 
-// Of an instruction that names a field. `holder` is empty for a static, and `next` is the instruction that follows.
+// Of an instruction that names a field. `holder` is empty for a static, and `stored` unless it is a store.
 void note_field(Function& function, const il::Body& body, const il::Instruction& instruction, const Operand& holder,
-                const std::optional<il::Instruction>& next);
-void note_pun(Function& function, const TypeDesc* type);
+                const Operand& stored, const std::optional<il::Instruction>& next);
+// `from` is null if it is not known.
+void note_pun(Function& function, const TypeDesc* from, const TypeDesc* to);
 
 } // namespace aotc::import

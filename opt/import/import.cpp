@@ -237,7 +237,7 @@ bool Importer::import_memory(const il::Instruction& instruction) {
         const bool has_holder = opcode < Opcode::Ldsfld;
         const Operand holder = has_holder ? pop() : Operand();
         const Location location = has_holder ? instance_field(e_, holder, field) : static_field(e_, field);
-        note_field(e_.function, body_, instruction, holder, peek());
+        note_field(e_.function, body_, instruction, holder, value, peek());
         if (stores)
             e_.store_value(field->type(), with_prefix(location), value);
         else if (opcode == Opcode::Ldflda || opcode == Opcode::Ldsflda)

@@ -33,7 +33,8 @@ std::optional<Pieces> cover_if_small(const Emitter& e, Value count) {
 Expansion reinterpret(const Site& s) { return s.value(0); }
 
 Expansion pun(const Site& s) {
-    note_pun(s.e.function, s.method->arguments().back());
+    const TypeList types = s.method->arguments();
+    note_pun(s.e.function, types.size() == 2 ? types[0] : s.arguments[0].type, types.back());
     return reinterpret(s);
 }
 

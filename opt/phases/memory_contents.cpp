@@ -95,7 +95,7 @@ void MemoryContents::join(const State& other, Block block) {
 void MemoryContents::forget(const WriteSet& writes) {
     llvm::erase_if(now_.cells, [&](const Cell& cell) { return aliasing_.may_change(writes, cell.extent); });
     llvm::erase_if(now_.cleared, [&](Cleared& cleared) {
-        if (aliasing_.is_private(cleared.extent) ? writes.all_private : writes.all_shared) return true;
+        if (aliasing_.may_change_unseen(writes, cleared.extent)) return true;
         for (const Extent& written : writes.extents) {
             if (!aliasing_.may_overlap(written, cleared.extent)) continue;
             const bool offsets_agree =

@@ -2,16 +2,23 @@
 
 #include "frontend/types/type_system.h"
 #include "opt/ir/function.h"
+#include "opt/program/early_escapes.h"
 #include "opt/program/reachable.h"
 #include "opt/program/workers.h"
 #include "opt/reflection/reflected.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace aotc {
 namespace {
 
-constexpr uint8_t kAnyUse = kRead | kShared | kWritten | kLent;
+constexpr uint16_t kAnyUse = kRead | kShared | kWritten | kLent;
+
+// Import sets these itself, and CoreLib only in delegates that it has just made.
+bool is_of_delegate(const FieldDesc* field) {
+    return !field->is_static() && field->owner() == field->system().well_known(WellKnown::Delegate);
+}
 
 // The field from which the array, or the array that the address is in, was loaded.
 const FieldDesc* source_of(const Function& function, Value value) {
@@ -46,30 +53,51 @@ FieldUses::FieldUses(llvm::ArrayRef<Function*> bodies, const Reachable& discover
     std::vector<std::vector<const FieldDesc*>> shared(bodies.size());
     workers.for_each(bodies.size(), [&](size_t index) { shared[index] = find_shared_arrays(*bodies[index]); });
 
-    llvm::DenseSet<const TypeDesc*> puns;
+    std::vector<FieldNotes::Pun> puns;
     for (const auto [body, its_shared] : llvm::zip_equal(bodies, shared)) {
         for (const FieldDesc* field : its_shared) add(field, kShared);
         const std::shared_ptr<FieldNotes> notes = std::move(body->field_notes);
         if (!notes) continue;
         for (const auto [field, uses] : notes->notes) add(field, uses);
-        puns.insert(notes->puns.begin(), notes->puns.end());
+        llvm::append_range(puns, notes->puns);
     }
+    for (const FieldDesc* field : fields_set_after_escape(bodies)) add(field, kSeenUnset);
     if (discovered.reflected) add_reflection(discovered);
-    add_overlays(discovered, puns);
+    for (const TypeDesc* type : discovered.constructed)
+        while (type && with_objects_.insert(type).second) type = type->base();
+    add(discovered.types.front()->system().well_known(WellKnown::RuntimeType)->get_field("_pUnderlyingEEType"),
+        kNotZero);
+    add_overlays(puns);
 }
 
-uint8_t FieldUses::of(const FieldDesc* field) const {
+bool FieldUses::is_followed(const FieldDesc* field) {
+    return field->is_static() ? field->is_in_static_area() : !field->owner()->is_value_type();
+}
+
+const FieldDesc* FieldUses::identity_of(const FieldDesc* field) {
+    return field->is_static() ? field : field->definition();
+}
+
+uint16_t FieldUses::of(const FieldDesc* field) const {
     if (field->is_static()) return uses_.lookup(field);
     // Native code and pointers go from one field of such a class to the next.
     using namespace metadata::type_flags;
     const bool has_fixed_layout = field->owner()->flags() & (kSequentialLayout | kExplicitLayout);
-    return has_fixed_layout || overlaid_offsets_.contains(field->offset()) ? kAnyUse : uses_.lookup(field);
+    return has_fixed_layout ? kAnyUse : uses_.lookup(field->definition()) | overlaid_.lookup(field->offset());
 }
 
-void FieldUses::add(const FieldDesc* field, uint8_t uses) {
-    uint8_t& known = uses_[field];
-    if (uses & ~known & kRead) read_statics_.push_back(field);
-    known |= uses;
+bool FieldUses::is_always_zero(const FieldDesc* field) const {
+    return is_followed(field) && !is_of_delegate(field) && !(of(field) & (kNotZero | kLent | kLentEarly)) &&
+           (field->is_static() || with_objects_.contains(field->owner()));
+}
+
+bool FieldUses::is_direct(const FieldDesc* field) const {
+    return is_followed(field) && !(of(field) & (kLent | kLentEarly | kLentReadOnly));
+}
+
+bool FieldUses::is_stable(const FieldDesc* field) const {
+    if (is_of_delegate(field)) return true;
+    return is_followed(field) && !(of(field) & (kChanged | kLentEarly | kSeenUnset));
 }
 
 // Members may be kept although the program lacks the part of the pack that would use them.
@@ -96,22 +124,21 @@ void FieldUses::add_reflection(const Reachable& discovered) {
         if (!invocation.method->is_constructor()) continue;
         for (const TypeDesc* type = invocation.method->owner(); type && seen.insert(type).second; type = type->base())
             for (const FieldDesc* field : type->fields())
-                if (!field->is_static() && uses_.contains(field)) add(field, kWritten);
+                if (!field->is_static() && uses_.contains(field->definition())) add(field, kWritten);
     }
 }
 
-// A class that has no objects, and is cast to all the same, is laid over objects of other classes. CoreLib's own serve
-// reflection and new objects, or are casts in code that cannot run.
-void FieldUses::add_overlays(const Reachable& discovered, const llvm::DenseSet<const TypeDesc*>& puns) {
-    llvm::DenseSet<const TypeDesc*> with_objects;
-    for (const TypeDesc* type : discovered.constructed)
-        while (type && with_objects.insert(type).second) type = type->base();
-    for (const TypeDesc* type : puns) {
-        if (type->assembly() == type->system().core_library()) continue;
-        for (; type && !with_objects.contains(type); type = type->base())
-            for (const FieldDesc* field : type->fields())
-                if (!field->is_static() && (uses_.lookup(field) & (kChanged | kShared)))
-                    overlaid_offsets_.insert(field->offset());
+// A class is laid over objects of other classes if it is cast to from an unrelated one, or has no objects of its own.
+void FieldUses::add_overlays(llvm::ArrayRef<FieldNotes::Pun> puns) {
+    for (auto [type, is_unrelated] : puns) {
+        for (; type && (is_unrelated || !with_objects_.contains(type)); type = type->base()) {
+            for (const FieldDesc* field : type->fields()) {
+                if (field->is_static()) continue;
+                const uint16_t uses =
+                    (uses_.lookup(field->definition()) & (kChanged | kShared)) | kLentReadOnly | kNotZero;
+                for (uint32_t byte = 0; byte < field->type()->size(); ++byte) overlaid_[field->offset() + byte] |= uses;
+            }
+        }
     }
 }
 

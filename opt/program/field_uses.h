@@ -18,20 +18,34 @@ public:
     // Takes the notes out of the imported IR of all that was discovered.
     FieldUses(llvm::ArrayRef<Function*> bodies, const Reachable& discovered, Workers& workers);
 
+    static bool is_followed(const FieldDesc* field);
+    // An instance field is the same in all instantiations, because shared code may serve any of them.
+    static const FieldDesc* identity_of(const FieldDesc* field);
+
     // Any of FieldUse.
-    [[nodiscard]] uint8_t of(const FieldDesc* field) const;
+    [[nodiscard]] uint16_t of(const FieldDesc* field) const;
     // Whether it keeps the value that its initializer left.
     [[nodiscard]] bool is_constant(const FieldDesc* field) const { return !(of(field) & kChanged); }
-    [[nodiscard]] llvm::ArrayRef<const FieldDesc*> read_statics() const { return read_statics_; }
+    [[nodiscard]] bool is_always_zero(const FieldDesc* field) const;
+    // Whether every access to it names it.
+    [[nodiscard]] bool is_direct(const FieldDesc* field) const;
+    // Whether it never changes once any code but its initializer can see it.
+    [[nodiscard]] bool is_stable(const FieldDesc* field) const;
 
 private:
-    void add(const FieldDesc* field, uint8_t uses);
+    void add(const FieldDesc* field, uint16_t uses) { uses_[identity_of(field)] |= uses; }
     void add_reflection(const Reachable& discovered);
-    void add_overlays(const Reachable& discovered, const llvm::DenseSet<const TypeDesc*>& puns);
+    void add_overlays(llvm::ArrayRef<FieldNotes::Pun> puns);
 
-    llvm::DenseMap<const FieldDesc*, uint8_t> uses_;
-    std::vector<const FieldDesc*> read_statics_;
-    llvm::DenseSet<uint32_t> overlaid_offsets_; // at which any object may be changed
+    llvm::DenseMap<const FieldDesc*, uint16_t> uses_;
+    llvm::DenseSet<const TypeDesc*> with_objects_; // of their own or of derived classes
+    llvm::DenseMap<uint32_t, uint16_t> overlaid_;  // the uses that any object may get, by offset
+};
+
+// What is true of memory throughout the program.
+class MemoryFacts {
+public:
+    FieldUses fields;
 };
 
 } // namespace aotc

@@ -303,6 +303,7 @@ private:
         reachable.with_thread_statics = sorted(thread_statics_);
         if (earlier_) reachable.reflected = earlier_->reflected;
         if (earlier_) reachable.initial_state = earlier_->initial_state;
+        if (earlier_) reachable.memory_facts = earlier_->memory_facts;
         return std::move(result_);
     }
 

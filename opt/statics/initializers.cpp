@@ -80,8 +80,6 @@ public:
     }
 
     Initialization finish() {
-        for (const FieldDesc* field : uses_.read_statics())
-            if (is_never_set(field)) sealed_areas(field->owner());
         for (const auto& [type, areas] : sealed_) {
             InitialStatics& statics = result_.state.statics[type];
             statics.plain = contents_of(*areas[size_t(StaticArea::Plain)]);
@@ -147,8 +145,7 @@ private:
     }
 
     [[nodiscard]] bool is_never_set(const FieldDesc* field) const {
-        return field->is_in_static_area() && !field->is_thread_static() &&
-               !(uses_.of(field) & (kChanged | kInitialized | kLentEarly));
+        return field->is_in_static_area() && !field->is_thread_static() && uses_.is_always_zero(field);
     }
 
     // Unless the type's constructor has run, all that is known are the statics that stay zero.
@@ -170,7 +167,7 @@ private:
         Storage& gc_area = *run.areas[size_t(StaticArea::Gc)];
         Snapshot snapshot(uses_);
         for (Storage* area : run.areas) snapshot.add_statics(*area);
-        snapshot.place_objects();
+        snapshot.place_objects(run.arena);
         const Filler filler(body_of(run.type->static_constructor()), uses_, gc_area, snapshot.heap_objects());
 
         snapshot.commit(result_.state, run.type->stable_hash());
@@ -203,7 +200,7 @@ private:
             delegate = Interpreter(runtime_, *this, run.arena).run_until_store(function, start, cache);
             if (delegate.object().is_sealed) return;
             snapshot.add_object(delegate.object());
-            snapshot.place_objects();
+            snapshot.place_objects(run.arena);
         } catch (const Declined&) {
             return;
         }

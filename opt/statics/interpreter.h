@@ -1,5 +1,5 @@
 // Runs imported IR at build time. It declines whatever could be noticed from outside, or might come out otherwise at
-// run time: native calls, exceptions, threads, finalizers, and memory that is neither the run's own nor constant.
+// run time: native calls, exceptions, threads, and memory that is neither the run's own nor constant.
 #pragma once
 
 #include "opt/ir/function.h"

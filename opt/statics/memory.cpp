@@ -106,9 +106,9 @@ Storage* Arena::allocate(Storage::Kind kind, uint64_t size) {
 }
 
 Storage* Arena::new_object(const TypeDesc* type) {
-    if (type->finalizer()) decline("makes a " + type->full_name() + ", which has a finalizer");
     Storage* object = allocate(Storage::Kind::Object, type->instance_size() - kPointerSize);
     object->type = type;
+    if (type->finalizer()) finalizable_.push_back(object);
     return object;
 }
 

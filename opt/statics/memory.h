@@ -74,9 +74,11 @@ public:
     Storage* new_object(const TypeDesc* type);
     Storage* new_array(const TypeDesc* array_or_string, uint64_t length);
     void adopt_sealed(Arena& other);
+    [[nodiscard]] const std::vector<Storage*>& finalizable() const { return finalizable_; }
 
 private:
     std::vector<std::unique_ptr<Storage>> all_;
+    std::vector<Storage*> finalizable_;
     uint64_t room_;
 };
 

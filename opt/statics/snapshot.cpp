@@ -98,7 +98,7 @@ void Snapshot::find_constant_bytes(Storage& object, const Found& found) const {
     object.is_constant.reset(layout::kMethodTable, layout::kFirstField);
 }
 
-void Snapshot::place_objects() {
+void Snapshot::place_objects(const Arena& made) {
     uint64_t bytes = 0;
     for (size_t index = 0; index < objects_.size(); ++index) { // it grows
         Storage& object = *(objects_.begin() + ptrdiff_t(index))->first;
@@ -107,10 +107,13 @@ void Snapshot::place_objects() {
         follow_all(object);
     }
 
+    for (Storage* object : made.finalizable())
+        if (!objects_.contains(object)) decline("drops a " + object->type->full_name() + ", which has a finalizer");
+
     llvm::DenseMap<Storage*, llvm::SmallVector<Storage*, 1>> holders;
     std::vector<Storage*> pending;
     for (auto& [object, found] : objects_) {
-        bool must_be_on_heap = object->is_sealed;
+        bool must_be_on_heap = object->is_sealed || llvm::is_contained(made.finalizable(), object);
         if (!object->is_sealed) {
             find_constant_bytes(*object, found);
             for (uint32_t offset = layout::kFirstField; offset < object->bytes.size(); offset += kPointerSize)

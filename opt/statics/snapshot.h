@@ -24,7 +24,7 @@ public:
     void add_statics(Storage& statics);
     void add_object(Storage& object);
     // Once all is added. These three decline what the image cannot hold.
-    void place_objects();
+    void place_objects(const Arena& made);
 
     // Those of this run, and of earlier ones, that are not frozen.
     [[nodiscard]] std::vector<Storage*> heap_objects() const;

@@ -7,6 +7,6 @@ test_only_constructors_that_could_be_noticed_are_left_to_run_time() {
     same "$(grep -B1 'left to run time' listing | sed -n 's/^; \([A-Za-z]*\)::.*/\1/p' | xargs)" \
         "Catches Divides Finalizes Hashes Long ReadsElement ReadsField ReadsVariable WritesOther"
     said=$(llvm-nm-19 out)
-    says 'frozen:System.Int32[]' 'frozen:System.Func<System.Int32,System.Int32>'
+    says frozen:Node 'frozen:System.Func<System.Int32,System.Int32>'
     [[ $said != *frozen:Cell* && $said != *init_flag:Frozen* ]] || die "Cell is frozen, or Frozen is checked"
 }

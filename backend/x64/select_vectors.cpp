@@ -282,9 +282,7 @@ Cc Selection::Vectors::set_flags(bool may_read) {
     if (s_.is_private(a_, Op::VectorXor) && is_all_ones(ir_[s_.right(a_)]))
         return test(s_.left(a_), s_.right(a_)), Cc::Ae;
     const VReg vector = in_register(a_);
-    if (!is_mask(ir_, a_, 1)) return test(vector, vector), Cc::Ne;
-    const VReg bits = instruction("PMOVMSKB", size_of(type_), Type::I32, Input(vector));
-    s_.emit(Macro::Compare, 4).use(bits).immediate(0);
+    test(vector, vector);
     return Cc::Ne;
 }
 

@@ -18,6 +18,7 @@ constexpr float kReturning = 0.6F;
 constexpr float kNull = 0.4F;
 constexpr float kEqual = 0.6F;
 constexpr float kNegative = 0.4F;
+constexpr float kStrayLane = 0.04F;
 
 class Estimator {
 public:
@@ -49,7 +50,7 @@ private:
             for (const Edge edge : successors) odds.push_back(odds_of_edge(block, edge.to, is_exit));
             if (function_[last].op == Op::Branch && !leaves_loop(block, successors[0].to) &&
                 !leaves_loop(block, successors[1].to))
-                odds.front() *= odds_of_test(function_.operand(last, 0));
+                odds.front() *= odds_of_lanes(block).value_or(odds_of_test(function_.operand(last, 0)));
         }
 
         float sum = 0;
@@ -73,6 +74,18 @@ private:
         const Loop* entered = loops_.innermost(next);
         if (entered && !loops_.contains(*entered, from)) return kEnteringLoop;
         return function_[function_.terminator(to)].op == Op::Return ? kReturning : 1;
+    }
+
+    // A loop tests whole vectors because it mostly finds their lanes alike, and can then skip the work on each.
+    std::optional<float> odds_of_lanes(Block block) const {
+        if (!loops_.innermost(block)) return std::nullopt;
+        const Value test = function_.operand(function_.terminator(block), 0);
+        if (function_[test].op == Op::AnySet) return kStrayLane;
+        if (function_[test].op != Op::Compare || function_[test].condition() > Condition::Ne) return std::nullopt;
+        const Op op = function_[function_.operand(test, 0)].op;
+        if ((op != Op::AnySet && op != Op::SignBits) || !function_.constant_bits(function_.operand(test, 1)))
+            return std::nullopt;
+        return function_[test].condition() == Condition::Ne ? kStrayLane : 1 / kStrayLane;
     }
 
     float odds_of_test(Value test) const {

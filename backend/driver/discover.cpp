@@ -43,6 +43,7 @@ public:
         if (!errors_.empty()) throw InputError(describe_errors(found));
         warn();
         if (compilation_.request.on_warning) llvm::for_each(reflection.warnings(), compilation_.request.on_warning);
+        compilation_.called_unseen = std::move(found.called_unseen);
         return std::move(found.reachable);
     }
 

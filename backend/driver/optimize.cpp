@@ -167,8 +167,9 @@ private:
             std::pair<MethodJob::Version, InlineDecisions> made;
             Function function = job.imported.ir->copy();
             compilation_.pipeline.optimize(function,
-                                           {*attempt.options, discovered_, hierarchy_, compilation_.profiling.sites(),
-                                            callee, effort, job.imported.summary.size, job.call_rate,
+                                           {*attempt.options, discovered_, hierarchy_, compilation_.field_types,
+                                            compilation_.profiling.sites(), callee, effort, job.imported.summary.size,
+                                            job.call_rate,
                                             compilation_.request.explains_inlining ? &made.second : nullptr},
                                            attempt);
             run_step(job.method, "summary", [&] { made.first = keep_version(function); });

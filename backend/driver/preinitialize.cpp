@@ -55,6 +55,7 @@ void preinitialize(Compilation& compilation, Reachable& discovered) {
     for (MethodJob& job : compilation.jobs) bodies.push_back(job.imported.ir.get());
     const auto facts = std::make_shared<const MemoryFacts>(MemoryFacts{{bodies, discovered, compilation.workers}});
     discovered.memory_facts = facts;
+    compilation.field_types = FieldTypes(bodies, facts->fields, compilation.called_unseen, compilation.workers);
     Initialization done = run_initializers(compilation.runtime, discovered, facts->fields, bodies);
     dump_refusals(pipeline.dump, done.refusals);
     discovered.initial_state = std::make_shared<const InitialState>(std::move(done.state));

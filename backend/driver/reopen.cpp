@@ -56,6 +56,7 @@ private:
             return Surroundings{options,
                                 now_.reachable,
                                 hierarchy_,
+                                compilation_.field_types,
                                 compilation_.profiling.sites(),
                                 find_callee,
                                 effort,

@@ -7,6 +7,7 @@
 #include "backend/driver/method_job.h"
 #include "backend/driver/profiling.h"
 #include "opt/pipeline.h"
+#include "opt/program/field_types.h"
 #include "opt/program/reachable.h"
 #include "opt/program/workers.h"
 
@@ -51,6 +52,8 @@ struct Compilation {
     Profiling& profiling;
     il::Sources& sources;
     MethodJobs jobs;
+    llvm::DenseSet<const MethodDesc*> called_unseen; // in the imported program: see Reachability
+    FieldTypes field_types;
 };
 
 // Imports every method that the program may need. Throws InputError with all the errors that it met.

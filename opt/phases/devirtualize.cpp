@@ -129,12 +129,12 @@ private:
     }
 
     std::optional<Decision> decide_array_store(Value value) {
+        const TypeBound array = bound_of_operand(value, 0);
         if (const TypeDesc* element = function_[value].type_desc()) { // of which the object is known to be one
             const TypeBound declared{element->vector_type()};
-            if (possible_types(surroundings_, declared) == TypeSet(declared.type))
+            if (possible_types(surroundings_, array.is_exact ? array : declared) == TypeSet(declared.type))
                 return Decision{Decision::Kind::AlwaysFits};
         }
-        const TypeBound array = bound_of_operand(value, 0);
         if (!array.type || !array.type->is_array()) return std::nullopt;
         const TypeBound object = bound_of_operand(value, 1);
         const TypeSet arrays = possible_types(surroundings_, array);

@@ -6,6 +6,7 @@
 #include "frontend/types/type_system.h"
 #include "opt/ir/known.h"
 #include "opt/phases/program_phases.h"
+#include "opt/program/field_types.h"
 #include "opt/program/value_facts.h"
 
 namespace aotc {
@@ -64,6 +65,7 @@ TypeBound ObjectTypes::from_definition(Value object, unsigned depth) const {
     case Op::CallVirtual: return declared(declared_result_type(inst.method()));
     case Op::HandlerEntry: return declared(inst.type_desc());
     case Op::Load:
+        if (const TypeDesc* type = surroundings_.field_types.of(inst.field())) return {type, true};
         if (inst.field()) return declared(inst.field()->type());
         return inst.place == Place::Element ? of_element(function_.operand(object, 0), depth) : TypeBound();
     case Op::Phi: return common_bound(function_.operands(object), depth);

@@ -26,7 +26,8 @@ constexpr uint32_t kLargestCaller = 24000; // even with AggressiveInlining
 constexpr int32_t kFreeGrowth = 6;         // a call costs its caller this much in spills and moves
 constexpr int32_t kColdAggressiveGrowth = 30;
 constexpr double kCallBenefit = 40;
-constexpr double kValueBenefit = 4; // of each argument and result
+constexpr double kValueBenefit = 4;     // of each argument and result
+constexpr double kDispatchBenefit = 40; // the call becomes direct, and may be inlined
 constexpr double kRareCodeCost = 0.4;
 constexpr double kOutstandingMerit = 30; // times the threshold: such a call may double the budget
 constexpr unsigned kDeepestFreeCalls = 4;
@@ -132,7 +133,7 @@ private:
         site.growth =
             int32_t(summary.size - std::min(gain, summary.size) / 2) - int32_t(estimated_size(function_, call));
         const auto values = double(callee.body->parameters.size() + callee.body->results.size());
-        site.benefit = kCallBenefit + kValueBenefit * values + gain;
+        site.benefit = kCallBenefit + kValueBenefit * values + gain + specialization(call, summary);
         if (site.growth <= kFreeGrowth && !surroundings_.options.stress.inlining) site.reason = NoGrowth;
         return site;
     }
@@ -212,6 +213,14 @@ private:
                 gain += gains.constant;
         }
         return gain;
+    }
+
+    // What a copy of the callee saves at run time by knowing which objects it is given.
+    double specialization(Value call, const Summary& summary) const {
+        double benefit = 0;
+        for (const auto [argument, gains] : llvm::zip_equal(function_.operands(call), summary.parameters))
+            if (gains.dispatches && exact_type(function_, argument)) benefit += kDispatchBenefit * gains.dispatches;
+        return benefit;
     }
 
     Weight weight_of(Block block) {

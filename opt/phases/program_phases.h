@@ -12,6 +12,7 @@
 
 namespace aotc {
 
+class FieldTypes;
 class Function;
 class Hierarchy;
 class MethodDesc;
@@ -35,6 +36,7 @@ struct Surroundings {
     const CodeOptions& options;
     const Reachable& reachable;
     const Hierarchy& hierarchy;
+    const FieldTypes& field_types;
     const SiteProfiles& sites;
     llvm::function_ref<Callee(const MethodDesc*)> callee;
     Effort effort;

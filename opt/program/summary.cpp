@@ -1,6 +1,8 @@
 #include "opt/program/summary.h"
 
 #include "frontend/il/body.h"
+#include "frontend/runtime/object_layout.h"
+#include "frontend/types/field_desc.h"
 #include "opt/analysis/weights.h"
 
 #include <algorithm>
@@ -62,6 +64,12 @@ uint32_t size_without_operands(const Inst& inst) {
 
 void add_gain(uint16_t& total, uint32_t gain) { total = uint16_t(std::min(total + gain, kMostGain)); }
 
+bool dispatches(const Inst& inst) {
+    if (inst.op != Op::Load) return inst.op == Op::CallVirtual || inst.op == Op::VirtualTarget;
+    return inst.field() ? inst.field()->owner()->is("System", "Delegate") && inst.type == Type::I64
+                        : inst.place == Place::Immutable && inst.number == layout::kMethodTable;
+}
+
 class Summarizer {
 public:
     explicit Summarizer(const Function& function) : function_(function), origin_(function.value_limit(), kNoParameter) {
@@ -73,11 +81,10 @@ public:
 
     Summary run() {
         const SideTable<Block, bool> is_rare = rare_blocks(function_);
-        for (uint32_t index = 1; index < function_.block_limit(); ++index) {
-            const BlockData& block = function_[Block(index)];
-            for (const Edge edge : block.successors) summary_.has_loop |= index_of(edge.to) <= index;
-            for (const Value value : block.insts) visit(value, is_rare[Block(index)]);
-        }
+        for (uint32_t index = 1; index < function_.block_limit(); ++index)
+            for (const Edge edge : function_[Block(index)].successors) summary_.has_loop |= index_of(edge.to) <= index;
+        for (uint32_t index = 1; index < function_.block_limit(); ++index)
+            for (const Value value : function_[Block(index)].insts) visit(value, is_rare[Block(index)]);
         for (size_t index = 0; index < escapes_.size(); ++index) {
             uint16_t& gain = summary_.parameters[index].stack_slot;
             if (escapes_[index])
@@ -125,6 +132,10 @@ private:
             return llvm::count_if(function_.operands(user),
                                   [&](Value operand) { return !function_[operand].has(effect::Floats); }) == 1;
         };
+        if (summary_.has_loop && position == 0 && dispatches(inst)) {
+            if (!weights_) weights_ = block_weights(function_);
+            add_gain(gains.dispatches, uint32_t(std::min<double>((*weights_)[inst.block].per_call(), kMostGain)));
+        }
         switch (inst.op) {
         case Op::CheckNull: return;
         case Op::Load:
@@ -162,6 +173,7 @@ private:
     Summary summary_;
     SideTable<Value, int> origin_; // the parameter of which a value is a pure function
     llvm::SmallVector<bool, 8> escapes_;
+    std::optional<BlockWeights> weights_;
 };
 
 } // namespace

@@ -13,6 +13,7 @@ struct Summary {
         uint16_t constant = 0;
         uint16_t known_object = 0; // fresh or frozen, so that its type and perhaps its fields are known
         uint16_t stack_slot = 0;
+        uint16_t dispatches = 0; // not a size: how often its loops ask for the type, or for a delegate's code
     };
 
     uint32_t il_size = 0;

@@ -34,8 +34,8 @@ constexpr unsigned kDeepestFreeCalls = 4;
 
 // A call that training made this often, for each instruction that it executed, is as important as one on the main path
 // of a warm method without a profile.
-constexpr double kOrdinaryCallRate = 3e-6;
-constexpr double kMostImportance = 240;
+constexpr double kOrdinaryCallRate = 1.3e-6;
+constexpr double kMostImportance = 400;
 
 struct Policy {
     double importance;      // of a call that runs once for each call of the method

@@ -60,6 +60,7 @@ enum Id : uint8_t {
     Version,
     Vectorize,
     Elements,
+    Divisors,
     Share,
     Switches,
     Selects,
@@ -105,6 +106,7 @@ constexpr Phase kTable[] = {
     {"version",       Normal, Never,     {},                                    0, version_loops},
     {"vectorize",     Normal, Never,     {},                                    0, vectorize_loops},
     {"elements",      Normal, Never,     {},                                    0, carry_elements},
+    {"divisors",      Normal, Never,     {},                                    0, invert_divisors},
     {"share",         Small,  Never,     {},                                    0, share_slots},
     {"switches",      Small,  Never,     {},                                    0, shape_switches},
     {"selects",       Normal, Never,     Everything,                            0, form_selects},
@@ -123,7 +125,7 @@ constexpr Id kLoops[]   = {MergeTests, Simplify, Invert, Simplify, Number, Hoist
                            Checks, Simplify, DeadCode};
 constexpr Id kReopen[]  = {DeadEnds, Facts, Devirtualize};
 // Like Split, these copy hot code, so they wait until nothing will inline it. After each change comes kReshaped.
-constexpr Id kFastLoops[] = {Version, Vectorize, Elements};
+constexpr Id kFastLoops[] = {Version, Vectorize, Elements, Divisors};
 constexpr Id kReshaped[] = {Simplify, Number, Simplify, Thread, Checks, Simplify, DeadCode, Hoist, Number, Checks,
                             Simplify, DeadCode};
 constexpr Id kLowered[] = {Simplify, Thread, Number, Hoist, Switches, Simplify, Selects, Simplify, DeadCode, Sink,

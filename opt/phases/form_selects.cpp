@@ -13,12 +13,19 @@ namespace {
 constexpr float kLeastProbability = 0.15F; // a branch more biased than this is predicted well
 constexpr size_t kMostInstructions = 5;    // in both arms and the Selects together
 constexpr size_t kMostSelects = 3;
+constexpr size_t kMoreForData = 2; // of each, where the test is as hard to predict as a sort's
 
 bool is_cheap(const Inst& inst) {
     constexpr Op kOps[] = {Op::Add,    Op::Sub,        Op::And,        Op::Or,    Op::Xor,     Op::Shl,
                            Op::Shr,    Op::UShr,       Op::Neg,        Op::Not,   Op::Compare, Op::Select,
                            Op::Extend, Op::SignExtend, Op::ZeroExtend, Op::Narrow};
     return is_integer(inst.type) && inst.flags == 0 && llvm::is_contained(kOps, inst.op);
+}
+
+bool orders_elements(const Function& function, Value test) {
+    const auto is_element = [&](Value value) { return function[value].op == Op::Load && function[value].place == Place::Element; };
+    return function[test].op == Op::Compare && function[test].condition() > Condition::Ne &&
+           llvm::any_of(function.operands(test), is_element) && !function[function.operand(test, 1)].has(effect::Floats);
 }
 
 // One way from the Branch. Without a block of its own, it goes straight to the join.
@@ -53,7 +60,9 @@ bool convert(Function& function, Block head) {
     auto phis = function.phis(join);
     llvm::erase_if(phis,
                    [&](Value phi) { return function.operand(phi, true_way) == function.operand(phi, false_way); });
-    if (phis.size() > kMostSelects || phis.size() + if_true.insts.size() + if_false.insts.size() > kMostInstructions ||
+    const size_t more = orders_elements(function, function.operand(branch, 0)) ? kMoreForData : 0;
+    if (phis.size() > kMostSelects + more ||
+        phis.size() + if_true.insts.size() + if_false.insts.size() > kMostInstructions + more ||
         !llvm::all_of(phis, [&](Value phi) { return is_integer(function[phi].type); }))
         return false;
 

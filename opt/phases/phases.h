@@ -41,6 +41,8 @@ Changes vectorize_loops(Function& function);
 Changes sink_values(Function& function);
 // Keeps in a register the element that one trip of a hot loop stores and the next one loads.
 Changes carry_elements(Function& function);
+// Multiplies where a hot loop divides by an invariant.
+Changes invert_divisors(Function& function);
 // Lets stack slots that are never in use together share memory.
 Changes share_slots(Function& function);
 // Puts tests before a jump table, or in its place.

@@ -18,6 +18,7 @@ constexpr unsigned kLargestUnprofiledLoop = 64;
 constexpr double kFewestTrips = 6;
 constexpr double kMostWorkForEachCheck = 24; // instructions on a usual trip
 constexpr double kNever = 0.01;              // of the times that the loop is entered
+constexpr Weight kSeldom{0.03};
 
 // That `value` always stands in the condition to the invariant `bound`.
 struct Expectation {
@@ -103,8 +104,11 @@ private:
         }
     }
 
-    [[nodiscard]] bool is_never_taken(Block from, Edge edge) const {
+    bool is_never_taken(Block from, Edge edge) {
         if (counter_ && from == counter_->block) return false;
+        // An invariant test goes one way for as long as the loop runs, so its odds are those of the whole loop.
+        if (trips_.is_invariant(function_.operand(function_.terminator(from), 0)) && kSeldom.exceeds(Weight(edge.probability)))
+            return true;
         if (!function_.profiled_calls) return is_dead_end(function_, edge.to);
         return (survey_.entry_weight(loop_) * kNever).exceeds(survey_.weights[from] * edge.probability);
     }

@@ -45,6 +45,7 @@ const std::map<StringRef, Changes (*)(Function&)> kPhases = {
     {"sink_values", sink_values},
     {"share_slots", share_slots},
     {"carry_elements", carry_elements},
+    {"invert_divisors", invert_divisors},
     {"carry_loads", carry_loads},
     {"merge_tests", merge_tests},
     {"delay_allocations", delay_allocations},

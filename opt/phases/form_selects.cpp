@@ -23,9 +23,12 @@ bool is_cheap(const Inst& inst) {
 }
 
 bool orders_elements(const Function& function, Value test) {
-    const auto is_element = [&](Value value) { return function[value].op == Op::Load && function[value].place == Place::Element; };
+    const auto is_element = [&](Value value) {
+        return function[value].op == Op::Load && function[value].place == Place::Element;
+    };
     return function[test].op == Op::Compare && function[test].condition() > Condition::Ne &&
-           llvm::any_of(function.operands(test), is_element) && !function[function.operand(test, 1)].has(effect::Floats);
+           llvm::any_of(function.operands(test), is_element) &&
+           !function[function.operand(test, 1)].has(effect::Floats);
 }
 
 // One way from the Branch. Without a block of its own, it goes straight to the join.

@@ -1,5 +1,6 @@
-// A hot loop that divides 32-bit integers by an invariant multiplies by its reciprocal instead, which one division before
-// the loop has worked out (Granlund and Montgomery). With 62 or 64 bits of it, no divisor needs a shift or a correction.
+// A hot loop that divides 32-bit integers by an invariant multiplies by its reciprocal instead, which one division
+// before the loop has worked out (Granlund and Montgomery). With 62 or 64 bits of it, no divisor needs a shift or a
+// correction.
 #include "opt/phases/phases.h"
 
 #include "opt/phases/loop_trips.h"
@@ -39,10 +40,12 @@ private:
     // product with a negative dividend is rounded down by one too many.
     Value by_magnitude(Builder& builder, Value dividend) const {
         const Value wide = builder.unary(is_signed_ ? Op::SignExtend : Op::ZeroExtend, Type::I64, dividend);
-        const Value high = is_signed_ ? builder.binary(Op::MulHigh, builder.binary(Op::Shl, wide, builder.i32(2)), factor_)
-                                      : builder.binary(Op::UMulHigh, builder.offset(wide, 1), factor_);
+        const Value high = is_signed_
+                               ? builder.binary(Op::MulHigh, builder.binary(Op::Shl, wide, builder.i32(2)), factor_)
+                               : builder.binary(Op::UMulHigh, builder.offset(wide, 1), factor_);
         const Value quotient = builder.unary(Op::Narrow, Type::I32, high);
-        return is_signed_ ? builder.binary(Op::Add, quotient, builder.binary(Op::UShr, dividend, builder.i32(31))) : quotient;
+        return is_signed_ ? builder.binary(Op::Add, quotient, builder.binary(Op::UShr, dividend, builder.i32(31)))
+                          : quotient;
     }
 
     bool is_signed_;

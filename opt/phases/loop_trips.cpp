@@ -202,7 +202,9 @@ Value LoopPrologue::first(Value value) {
     Inst inst = function_[value];
     if (inst.op == Op::Load) require(builder.compare(Condition::Ne, operands[0], builder.null()));
     forget_claims(inst);
-    return firsts_[value] = builder.emit(inst, operands);
+    const Value made = builder.emit(inst, operands);
+    if (inst.op == Op::Load) early_loads.emplace_back(value, made);
+    return firsts_[value] = made;
 }
 
 Value LoopPrologue::step(Value value) {

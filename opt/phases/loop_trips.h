@@ -83,6 +83,8 @@ public:
     const Block fallback;
     Builder builder;
     llvm::SmallVector<Block, 8> tests; // the blocks that lead to `fallback`
+    // The loop's loads that `first` has made again, each with what it gave.
+    llvm::SmallVector<std::pair<Value, Value>, 4> early_loads;
 
     void require(Value test, float probability = kNearlySure);
     // What a value is on the first trip. It must depend on nothing in the loop but invariants and the header's phis.
@@ -95,7 +97,7 @@ public:
     void require_narrow(Value wide, bool is_signed);
 
 private:
-    static constexpr float kNearlySure = 0.9999F;
+    static constexpr float kNearlySure = 0.998F;
 
     Value step(Value value);
     Value widen(Value value, bool is_signed);

@@ -67,6 +67,7 @@ public:
         prologue.builder.jump(prologue.fallback);
         fallback_ = prologue.fallback;
         tests_ = prologue.tests;
+        early_loads_ = prologue.early_loads;
     }
 
     void copy(BlockCopier& copier) {
@@ -82,6 +83,11 @@ public:
             else
                 function_.keep_only_successor(function_[expectation.check].block, expectation.way);
         }
+    }
+
+    // The loop must use the very objects that were tested, whatever another thread stores meanwhile.
+    void drop_loads() {
+        for (const auto [load, early] : early_loads_) function_.replace(load, early);
     }
 
 private:
@@ -107,7 +113,8 @@ private:
     bool is_never_taken(Block from, Edge edge) {
         if (counter_ && from == counter_->block) return false;
         // An invariant test goes one way for as long as the loop runs, so its odds are those of the whole loop.
-        if (trips_.is_invariant(function_.operand(function_.terminator(from), 0)) && kSeldom.exceeds(Weight(edge.probability)))
+        if (trips_.is_invariant(function_.operand(function_.terminator(from), 0)) &&
+            kSeldom.exceeds(Weight(edge.probability)))
             return true;
         if (!function_.profiled_calls) return is_dead_end(function_, edge.to);
         return (survey_.entry_weight(loop_) * kNever).exceeds(survey_.weights[from] * edge.probability);
@@ -127,10 +134,18 @@ private:
                                                   : Expectation{check, mirrored(condition), b, a, way});
     }
 
+    // A branch above a check may be there to skip the very trips on which it would fail.
+    [[nodiscard]] bool is_never_skipped(Block block) const {
+        if (is_on_every_trip(survey_.dominators, loop_, block)) return true;
+        const Weight allowed = survey_.weights[block] + survey_.entry_weight(loop_) * kNever;
+        return function_.profiled_calls && allowed / survey_.weights[loop_.header] >= 1;
+    }
+
     std::optional<Expectation> if_testable(const Expectation& expectation) {
         const bool is_order = expectation.condition != Condition::Eq && expectation.condition != Condition::Ne;
         const bool is_testable =
-            trips_.is_invariant(expectation.value) || (counter_ && is_order && trips_.is_linear(expectation.value));
+            trips_.is_invariant(expectation.value) || (counter_ && is_order && trips_.is_linear(expectation.value) &&
+                                                       is_never_skipped(function_[expectation.check].block));
         return is_testable && trips_.is_invariant(expectation.bound) ? std::optional(expectation) : std::nullopt;
     }
 
@@ -162,6 +177,7 @@ private:
     Block preheader_ = Block::None;
     Block fallback_ = Block::None;
     llvm::SmallVector<Block, 8> tests_;
+    llvm::SmallVector<std::pair<Value, Value>, 4> early_loads_;
 };
 
 bool is_worth_a_copy(const LoopSurvey& survey, const Loop& loop) {
@@ -191,6 +207,8 @@ Changes version_loops(Function& function) {
     for (Versioning& plan : plans) plan.copy(copier);
     for (Versioning& plan : plans) plan.drop_checks();
     copier.finish();
+    for (Versioning& plan : plans) plan.drop_loads();
+    function.sweep();
     return change::Loops | change::Flow | change::Values | change::Guards | change::Uses;
 }
 

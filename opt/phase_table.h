@@ -47,6 +47,7 @@ enum Id : uint8_t {
     Number,
     Checks,
     Thread,
+    Lend,
     Escape,
     Fill,
     MergeTests,
@@ -93,6 +94,7 @@ constexpr Phase kTable[] = {
     {"number",        Small,  ByDefault, Flow | Memory | Values,        Stretches, number_values},
     {"checks",        Normal, ByDefault, Flow | Loops | Values | Constants,     0, remove_checks},
     {"thread",        Normal, ByDefault, Flow | Constants,                      0, thread_jumps},
+    {"lend",          Normal, ByDefault, Flow | Memory | Calls,                 0, lend_slots},
     {"escape",        Normal, ByDefault, Flow | Memory | Uses,                  0, delay_allocations},
     {"fill",          Normal, Never,     {},                                    0, allocate_when_filled},
     {"merge-tests",   Normal, OnRequest, Flow,                                  0, merge_tests},
@@ -119,7 +121,7 @@ constexpr Phase kTable[] = {
 constexpr Id kCleanUp[] = {Promote, Simplify, DeadCode};
 // A round is these three.
 constexpr Id kCalls[]   = {DeadEnds, Facts, Guard, Devirtualize, Inline};
-constexpr Id kScalars[] = {Simplify, Promote, Simplify, Number, Simplify, Thread, Checks, Simplify, DeadCode, Escape,
+constexpr Id kScalars[] = {Simplify, Promote, Simplify, Lend, Number, Simplify, Thread, Checks, Simplify, DeadCode, Escape,
                            LoopExits};
 constexpr Id kLoops[]   = {MergeTests, Simplify, Invert, Simplify, Number, Hoist, Unroll, Peel, Carry, Simplify, Number,
                            Checks, Simplify, DeadCode};

@@ -4,7 +4,7 @@
 #include "frontend/types/method_desc.h"
 #include "opt/ir/fold.h"
 #include "opt/phase_table.h"
-#include "opt/program/field_uses.h"
+#include "opt/program/memory_facts.h"
 #include "opt/statics/initializers.h"
 
 namespace aotc {
@@ -53,7 +53,8 @@ void preinitialize(Compilation& compilation, Reachable& discovered) {
     compilation.clock.begin("preinitialize");
     std::vector<Function*> bodies;
     for (MethodJob& job : compilation.jobs) bodies.push_back(job.imported.ir.get());
-    const auto facts = std::make_shared<const MemoryFacts>(MemoryFacts{{bodies, discovered, compilation.workers}});
+    const auto facts = std::make_shared<MemoryFacts>(MemoryFacts{{bodies, discovered, compilation.workers}});
+    if (pipeline.options.level == OptLevel::Speed) facts->borrowing = {bodies, discovered, compilation.workers};
     discovered.memory_facts = facts;
     compilation.field_types = FieldTypes(bodies, facts->fields, compilation.called_unseen, compilation.workers);
     Initialization done = run_initializers(compilation.runtime, discovered, facts->fields, bodies);

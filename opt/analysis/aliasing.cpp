@@ -6,7 +6,7 @@
 #include "frontend/runtime/runtime.h"
 #include "frontend/types/field_desc.h"
 #include "frontend/types/method_desc.h"
-#include "opt/program/field_uses.h"
+#include "opt/program/memory_facts.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>

@@ -20,10 +20,14 @@ bool is_initializer(const Function& function, const FieldDesc* field, const Oper
     return method->is_constructor() && object.op == Op::Param && object.number == 0;
 }
 
-// C# calls a mutating method on a copy of a `readonly` field. To write to the field itself takes Unsafe or a pointer.
-bool may_drop_readonly(const il::Body& body, const il::Instruction& next) {
-    if (next.opcode == Opcode::Call) return body.method(next.token())->owner()->name() == "Unsafe";
-    return llvm::is_contained({Opcode::Ret, Opcode::Stloc, Opcode::ConvI, Opcode::ConvU, Opcode::Dup}, next.opcode);
+// C# calls a mutating method on a copy of a `readonly` field. To write to the field itself takes Unsafe or a pointer,
+// here or in a callee. A struct is trusted to the callee, as it goes by address everywhere; a scalar only to its own.
+bool stays_readonly(const FieldDesc* field, const il::Body& body, const il::Instruction& next) {
+    const MethodDesc* callee = next.opcode == Opcode::Call ? body.method(next.token()) : nullptr;
+    if (scalar_access(field->type()))
+        return next.opcode == Opcode::Constrained || (callee && callee->owner() == field->type());
+    if (callee) return callee->owner()->name() != "Unsafe";
+    return !llvm::is_contained({Opcode::Ret, Opcode::Stloc, Opcode::ConvI, Opcode::ConvU, Opcode::Dup}, next.opcode);
 }
 
 uint16_t uses_of(Opcode opcode, const FieldDesc* field, bool is_early, const il::Body& body,
@@ -32,7 +36,8 @@ uint16_t uses_of(Opcode opcode, const FieldDesc* field, bool is_early, const il:
     const uint16_t read = field->is_static() && !is_early ? kRead : 0;
     if (opcode == Opcode::Ldfld || opcode == Opcode::Ldsfld || (next && next->opcode == Opcode::Ldfld)) return read;
     if (is_early) return kLentEarly;
-    return read | kShared | (field->is_init_only() && next && !may_drop_readonly(body, *next) ? kLentReadOnly : kLent);
+    return read | kShared |
+           (field->is_init_only() && next && stays_readonly(field, body, *next) ? kLentReadOnly : kLent);
 }
 
 } // namespace

@@ -10,6 +10,8 @@ class Function;
 
 // Splits stack slots whose address does not escape into scalars, and puts those in SSA form.
 Changes promote_slots(Function& function);
+// Promotes the slots whose address only rare calls borrow, and copies them in and out around those.
+Changes lend_slots(Function& function);
 // Folds every instruction again, drops needless phis and decided branches, and merges and bypasses blocks.
 Changes simplify(Function& function);
 // Removes instructions whose values and effects nothing needs.

@@ -42,10 +42,4 @@ private:
     llvm::DenseMap<uint32_t, uint16_t> overlaid_;  // the uses that any object may get, by offset
 };
 
-// What is true of memory throughout the program.
-class MemoryFacts {
-public:
-    FieldUses fields;
-};
-
 } // namespace aotc

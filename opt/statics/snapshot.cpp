@@ -81,6 +81,7 @@ void Snapshot::follow_all(Storage& holder) {
         } else if (!Datum{target, bits}.object().symbol) {
             Found& found = objects_[target];
             ++found.references;
+            found.may_die |= holder.kind == Kind::Statics && !holder.is_constant[offset];
             const FieldDesc* field = target->type->is_array() ? field_at(holder, offset) : nullptr;
             found.is_only_indexed = field && field->type()->is_array() && !(uses_.of(field) & (kShared | kChanged));
         }
@@ -113,7 +114,7 @@ void Snapshot::place_objects(const Arena& made) {
     llvm::DenseMap<Storage*, llvm::SmallVector<Storage*, 1>> holders;
     std::vector<Storage*> pending;
     for (auto& [object, found] : objects_) {
-        bool must_be_on_heap = object->is_sealed || llvm::is_contained(made.finalizable(), object);
+        bool must_be_on_heap = object->is_sealed || found.may_die || llvm::is_contained(made.finalizable(), object);
         if (!object->is_sealed) {
             find_constant_bytes(*object, found);
             for (uint32_t offset = layout::kFirstField; offset < object->bytes.size(); offset += kPointerSize)

@@ -35,6 +35,7 @@ private:
     struct Found {
         uint32_t references = 0;
         bool is_only_indexed = false; // by way of the last of those
+        bool may_die = false;         // as a weak reference could tell
         bool is_on_heap = false;
     };
 

@@ -1,4 +1,4 @@
-// The ways in which a field changes between two loads, although no store to it lies between them.
+// The ways in which a field or a variable changes between two loads, although no store to it lies between them.
 using System;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
@@ -41,6 +41,46 @@ static class Lazy
     static Lazy() { Before = Value; Value = Environment.ProcessorCount > 0 ? 4 : 0; Before += Value; }
 }
 
+// A hot loop uses a variable whose address a rare call gets.
+unsafe static class Variables
+{
+    struct Sums { public long Total; public object? Last; public float Half; public byte Small; }
+    ref struct Holder { public ref long Place; }
+    static long* remembered;
+
+    [MethodImpl(MethodImplOptions.NoInlining)] static void Double(ref Sums sums) { sums.Total *= 2; sums.Half /= 2; sums.Small++; sums.Last = new string('x', 2); GC.Collect(); }
+    [MethodImpl(MethodImplOptions.NoInlining)] static long Look(in long value) => value;
+    [MethodImpl(MethodImplOptions.NoInlining)] static void PassOn(ref long value, int depth) { if (depth == 0) value++; else PassOn(ref value, depth - 1); Look(depth); }
+    [MethodImpl(MethodImplOptions.NoInlining)] static ref long Same(ref long value) => ref value;
+    [MethodImpl(MethodImplOptions.NoInlining)] static Holder Hold(ref long value) => new() { Place = ref value };
+    [MethodImpl(MethodImplOptions.NoInlining)] static void Remember(ref long value) => remembered = (long*)Unsafe.AsPointer(ref value);
+    [MethodImpl(MethodImplOptions.NoInlining)] static void Fail(ref long value) { value = -value; throw new FormatException(); }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    public static string Run(int count)
+    {
+        Sums sums = default;
+        long passed = 0, seen = 0, returned = 0, held = 0, stored = 0, failed = 0, spare = 0;
+        ref long alias = ref spare;
+        Holder holder = Hold(ref spare);
+        for (int i = 0; i < count; i++)
+        {
+            sums.Total += i; sums.Half += 1; sums.Small += 3; passed += 2; returned++; held++; stored++; failed++;
+            alias += 2; holder.Place += 3;
+            if (remembered != null) *remembered += 4;
+            if (i != 40) continue;
+            Double(ref sums);
+            PassOn(ref passed, 2);
+            seen = Look(passed);
+            alias = ref Same(ref returned);
+            holder = Hold(ref held);
+            Remember(ref stored);
+        }
+        try { Fail(ref failed); } catch (FormatException) { }
+        return $"{sums.Total + 0} {sums.Last} {sums.Half + 0} {sums.Small + 0} {passed} {seen} {returned} {held} {stored} {failed}";
+    }
+}
+
 static class Program
 {
     static int lent;
@@ -72,6 +112,8 @@ static class Program
         unset.Clear();
         Set(ref unset.ByReference, 2);
         Console.WriteLine($"{unset.Cleared is null} {unset.ByReference}");
+
+        Console.WriteLine(Variables.Run(Hide(5000)));
 
         var flag = new Flag();
         var waiter = new Thread(() => { while (!flag.Stop) Hide(0); });

@@ -57,13 +57,16 @@ static class Divides { public static readonly int Zero = 0, Value = 1 / Zero; st
 static class Catches { public static readonly int Value; static Catches() { try { Value = Frozen.Primes[9]; } catch (Exception) { Value = -1; } } }
 static class Long { public static readonly long Value; static Long() { for (int i = 0; i < 1_000_000; i++) Value += i; } }
 static class Hashes { public static readonly object Key = new(); public static readonly int Value = Key.GetHashCode(); }
-static class Forced { public static readonly int Value = 1; }
+static class Forced { public static readonly int Value = 1, Passed = 1; }
+static class Dropped { public static object? Value = new(); }
 
 static class Program
 {
     [MethodImpl(MethodImplOptions.NoInlining)] static T Hide<T>(T x) => x;
     [MethodImpl(MethodImplOptions.NoInlining)] static void Assign<T>(ref T place, T value) => place = value;
     [MethodImpl(MethodImplOptions.NoInlining)] static Func<int, int> Cached() => x => x * 2;
+    [MethodImpl(MethodImplOptions.NoInlining)] static void Force(in int place, int value) => Unsafe.AsRef(in place) = value;
+    [MethodImpl(MethodImplOptions.NoInlining)] static WeakReference Drop() { WeakReference weak = new(Dropped.Value); Dropped.Value = null; return weak; }
     static string Fresh(char c) => new(c, Hide(2));
     static void Show(params object?[] values) => Console.WriteLine(string.Join(' ', values));
 
@@ -97,9 +100,11 @@ static class Program
         Show(ReadsVariable.Value, ReadsElement.Value, ReadsField.Value, WritesOther.Value, Frozen.List.Visits, Catches.Value, Long.Value, Hashes.Value == Hashes.Key.GetHashCode());
         try { Show(Divides.Value); } catch (TypeInitializationException e) { Show(e.InnerException!.GetType().Name); }
         Hide(Finalizes.Value);
+        WeakReference dropped = Drop();
         GC.Collect();
         GC.WaitForPendingFinalizers();
         Assign(ref Unsafe.AsRef(in Forced.Value), 2);
-        Show(Dying.Count, Forced.Value);
+        Force(in Forced.Passed, 3);
+        Show(Dying.Count, dropped.IsAlive, Forced.Value, Forced.Passed);
     }
 }

@@ -11,6 +11,8 @@
 namespace aotc {
 namespace {
 
+constexpr size_t kMostPhis = 8; // that are followed to where a pointer comes from
+
 class CheckRemoval {
 public:
     explicit CheckRemoval(Function& function)
@@ -80,10 +82,34 @@ private:
     bool passes(Value guard, Point at) {
         const Inst& inst = function_[guard];
         const Value checked = function_.operand(guard, 0);
-        if (inst.op == Op::CheckNull) return prover_.truth(checked, at) == true;
+        if (inst.op == Op::CheckNull) return prover_.truth(checked, at) == true || follows_checked_pointer(checked, at);
         if (inst.op == Op::CheckBounds) return prover_.is_below(checked, function_.operand(guard, 1), at);
         if (inst.op == Op::CheckCast) return prover_.passes_cast(checked, inst.type_desc(), at);
         return outcome_of_test(guard, at) == false;
+    }
+
+    // A plain pointer that has been moved on from one that was not null stays in that one's memory.
+    bool follows_checked_pointer(Value pointer, Point at) {
+        if (function_[pointer].type != Type::I64) return false;
+        llvm::SmallVector<Value, kMostPhis> phis;
+        if (is_derived(pointer, at.block, phis)) return true;
+        checked_pointers_[pointer].push_back(at.block);
+        return false;
+    }
+
+    // `phis` are those that are already being asked about.
+    bool is_derived(Value pointer, Block block, llvm::SmallVectorImpl<Value>& phis) {
+        for (;; pointer = function_.operand(pointer, 0)) {
+            const auto checks = checked_pointers_.find(pointer);
+            const auto comes_first = [&](Block check) { return dominators_.dominates(check, block); };
+            if (checks != checked_pointers_.end() && llvm::any_of(checks->second, comes_first)) return true;
+            if (function_[pointer].op != Op::Add) break;
+        }
+        if (llvm::is_contained(phis, pointer)) return true;
+        if (function_[pointer].op != Op::Phi || phis.size() == kMostPhis) return false;
+        phis.push_back(pointer);
+        return llvm::all_of(llvm::zip(function_.operands(pointer), function_[function_[pointer].block].predecessors),
+                            [&](auto input) { return is_derived(std::get<0>(input), std::get<1>(input), phis); });
     }
 
     // A test that directly precedes its user has just been asked about.
@@ -123,6 +149,7 @@ private:
     }
 
     Function& function_;
+    llvm::DenseMap<Value, llvm::SmallVector<Block, 2>> checked_pointers_; // the I64s, and where
     const Dominators dominators_;
     Prover prover_;
     Value last_test_ = Value::None;

@@ -26,6 +26,12 @@ NamedForm form_of(const std::string& name, uint32_t size, Features features, std
     return *form;
 }
 
+bool commutes(llvm::StringRef name) {
+    constexpr llvm::StringLiteral kStarts[] = {"PADD", "PMUL", "PMIN", "PMAX", "PAVG", "PCMPEQ", "POR",
+                                               "PXOR", "ADDP", "MULP", "ANDP", "ORP",  "XORP"};
+    return name == "PAND" || llvm::any_of(kStarts, [&](llvm::StringRef start) { return name.starts_with(start); });
+}
+
 } // namespace
 
 // Without AVX an operand in memory must be aligned. From memory, INSERTPS takes one float and not a vector.
@@ -60,6 +66,7 @@ mir::VReg Selection::Vectors::instruction(const std::string& name, uint32_t size
         instr.memory({{.anchor = mir::Address::Anchor::Constant, .symbol = last.symbol()}});
     else if (reading)
         instr.memory(s_.address_of(sources.back().value));
+    if (form.is_tied && !reading && commutes(name)) instr.flag(mir::kCommutes);
     if (has_implied_mask) instr.fixed_use(in_register(inputs.back()), xmm0);
     if (immediate) instr.immediate(*immediate);
     last_ = &instr.instr;

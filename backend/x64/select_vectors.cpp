@@ -76,7 +76,7 @@ void Selection::Vectors::build() {
         return;
     case Op::VectorSelect: {
         const VReg mask = in_register(a_);
-        if (s_.features_.avx && is_mask(ir_, a_, 1)) return void(step("PBLENDVB", {ir_.operand(value_, 2), b_, mask}));
+        if (is_mask(ir_, a_, 1)) return void(step("PBLENDVB", {ir_.operand(value_, 2), b_, mask}));
         const VReg others = step("PANDN", {mask, ir_.operand(value_, 2)});
         step("POR", {step("PAND", {mask, b_}), others});
         return;

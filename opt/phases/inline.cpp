@@ -256,6 +256,10 @@ void splice_all(Function& function, llvm::ArrayRef<Site> sites) {
 std::optional<InlineReason> inline_obstacle(const MethodDesc* method, const Summary& summary,
                                             const CodeOptions& options) {
     if (method->is_no_inlining() || method->is_no_optimization() || method->is_static_constructor()) return Forbidden;
+    // The IR takes the static areas to have always been there. So their making stays apart from the code that follows
+    // it, which could otherwise share an address that was read too early.
+    if (method->name() == "InitializeGlobalTablesForModule" && method->owner()->name() == "StartupCodeHelpers")
+        return Forbidden;
     if (!summary.returns) return NeverReturns;
     if (summary.needs_own_frame) return NeedsOwnFrame;
     if (!method->is_aggressive_inlining() && summary.il_size > options.inline_il_limit) return TooMuchIl;

@@ -20,6 +20,7 @@ test_arm64_memory_model() {
     orders Ordering::Read ldar
     orders Ordering::ReadSigned ldarb
     orders Ordering::Write stlr
+    orders Ordering::WriteSigned stlrb
     orders Ordering::ReadFloat dmb:ishld
     orders Ordering::WriteFloat dmb:ish
     orders Ordering::Publish "<RhpAssignRefArm64>"

@@ -6,6 +6,7 @@ var subject = new Ordering();
 object o = subject;
 long wide = 0;
 subject.Plain();
+subject.WriteSigned((sbyte)args.Length); // a field that nothing writes is not read either
 subject.Write(subject.Read() + subject.ReadSigned());
 subject.WriteFloat(subject.ReadFloat());
 subject.Publish(o);
@@ -29,6 +30,7 @@ class Ordering
     [MethodImpl(Apart)] public int Read() => number;
     [MethodImpl(Apart)] public int ReadSigned() => small;
     [MethodImpl(Apart)] public void Write(int value) => number = value;
+    [MethodImpl(Apart)] public void WriteSigned(sbyte value) => small = value;
     [MethodImpl(Apart)] public float ReadFloat() => real;
     [MethodImpl(Apart)] public void WriteFloat(float value) => real = value;
     [MethodImpl(Apart)] public void Publish(object value) => published = value;

@@ -29,7 +29,6 @@ MachineCode generate_code(Function& function, const TargetFacts& target, const C
     machine.least_hot = find_least_hot(function, options);
     // A loop keeps its claim to registers, in case the method is busier than it has seemed.
     if (!machine.least_hot && !may_have_loops(function)) function.goal = Goal::Size;
-    machine.frame.is_for_debugger = options.debug_info;
     machine.frame.has_tail_calls = mir::end_blocks_at_tail_calls(function);
     const bool optimizes = options.level != OptLevel::None;
     if (optimizes) mir::end_blocks_at_final_calls(machine);

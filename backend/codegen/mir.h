@@ -219,7 +219,6 @@ struct Frame {
     bool has_stack_alloc = false;
     bool has_transitions = false; // to native code
     bool has_tail_calls = false;  // that may form an endless chain
-    bool is_for_debugger = false; // which needs more of the unwind steps than the runtime does
 
     Reg base = kNoReg;     // the frame pointer, else the stack pointer
     RegSet saved = 0;      // by the prologue, apart from the frame pointer

@@ -54,20 +54,21 @@ void Encoder::push_saved(Reg reg) {
     as_.emit(Push, 8, {reg});
     depth_ += kWord;
     if (cfa_register_ == rsp) describe_cfa(rsp, depth_);
-    if (!announces_saves()) code_.unwind(UnwindStep::Kind::Saved, kDwarfNumbers[reg], -int32_t(depth_));
+    if (reg == rbp || !announces_saves()) code_.unwind(UnwindStep::Kind::Saved, kDwarfNumbers[reg], -int32_t(depth_));
 }
 
 // Inside a prologue the runtime looks only for the return address. So the places of the registers can be told ahead of
-// it, in steps that like methods share.
+// it, in steps that like methods share; but not that of rbp, by which a debugger may find the callers.
 bool Encoder::announces_saves() const {
-    return function_.blocks[0].has_frame && !frame_.is_for_debugger && !as_.abi.unwinds_by_prologue;
+    return function_.blocks[0].has_frame && !function_.ir.is_debuggable && !as_.abi.unwinds_by_prologue;
 }
 
 void Encoder::announce_saves() {
-    int32_t offset = -kWord;
-    if (frame_.has_frame_pointer) code_.unwind(UnwindStep::Kind::Saved, kDwarfNumbers[rbp], offset -= kWord);
-    for (const Reg reg : mir::Each(frame_.saved & kIntegerRegisters))
-        code_.unwind(UnwindStep::Kind::Saved, kDwarfNumbers[reg], offset -= kWord);
+    int32_t offset = frame_.has_frame_pointer ? -2 * kWord : -kWord;
+    for (const Reg reg : mir::Each(frame_.saved & kIntegerRegisters)) {
+        offset -= kWord;
+        if (reg != rbp) code_.unwind(UnwindStep::Kind::Saved, kDwarfNumbers[reg], offset);
+    }
 }
 
 void Encoder::grow_stack(uint32_t bytes) {
@@ -161,10 +162,10 @@ void Encoder::leave(const mir::Instr& exit) {
     as_.emit(JmpOut, 8, {Reg(exit.operands.back().location)});
 }
 
-// The runtime knows pops that end in a `ret` by their bytes, so only a debugger needs steps for them.
+// The runtime knows pops that end in a `ret` by their bytes, so only code for debugging has steps for them.
 void Encoder::epilogue(const mir::Instr& exit) {
     const bool is_jump = exit.has(mir::kTailCall);
-    const bool is_described = is_jump || frame_.is_for_debugger;
+    const bool is_described = is_jump || function_.ir.is_debuggable;
     uint32_t depth = pushed_size(frame_);
     const auto describe = [&] {
         if (is_described && cfa_register_ == rsp) describe_cfa(rsp, depth);

@@ -143,7 +143,8 @@ void Aliasing::add_writes(Value instruction, WriteSet& writes) const {
     writes.initializes |= inst.op == Op::InitClass;
 }
 
-// No other call can change what is stable: a constructor is only ever run on an object by the code that made it.
+// No other call can change what is stable: a constructor is only ever run on an object by the code that made it, and a
+// method tests that a static constructor has run before it loads what that sets.
 void Aliasing::add_initializer(Value call, WriteSet& writes) const {
     constexpr uint32_t kAnySize = INT32_MAX;
     const Inst& inst = function_[call];

@@ -93,6 +93,11 @@ private:
 
     void init_class(const TypeDesc* type) {
         const Value flag = function_.address(symbols_.get(SymbolKind::ClassInitFlag, type));
+        // The helper makes the same test first, so code that training never ran is spared its bytes.
+        if (function_.profiled_calls == 0.0) {
+            call_helper(builder_, Helper::RunClassConstructor, Type::Void, flag);
+            return;
+        }
         // Acquires what the constructor wrote, if another thread ran it.
         const Value pending = builder_.load(Access::I64, {.base = flag, .place = Place::Static, .flags = kVolatile});
         Join done(builder_);

@@ -36,7 +36,7 @@ Filler::Filler(const Function& constructor, const FieldUses& uses, Storage& stat
     size_t bytes = 0;
     for (Storage* object : heap_objects) {
         if (object->is_sealed && !object->home) decline("refers into another type's objects on the heap");
-        if (!object->is_sealed && (object->type->kind() == TypeKind::MdArray || object->type->is_string()))
+        if (!object->is_sealed && object->type->kind() == TypeKind::MdArray)
             decline("leaves a " + object->type->full_name() + " that cannot be frozen");
         (object->is_sealed ? borrowed_ : made_).push_back(object);
     }

@@ -81,7 +81,7 @@ void Snapshot::follow_all(Storage& holder) {
         } else if (!Datum{target, bits}.object().symbol) {
             Found& found = objects_[target];
             ++found.references;
-            found.may_die |= holder.kind == Kind::Statics && !holder.is_constant[offset];
+            found.may_die |= holder.kind == Kind::Statics && !holder.is_constant[offset] && !target->type->is_string();
             const FieldDesc* field = target->type->is_array() ? field_at(holder, offset) : nullptr;
             found.is_only_indexed = field && field->type()->is_array() && !(uses_.of(field) & (kShared | kChanged));
         }

@@ -1,13 +1,14 @@
 // Lets stack slots of one layout share memory if their lives are apart, so that the frame is smaller and the prologue
 // has fewer references to clear. Only slots whose address nobody can keep take part: they are accessed in place, or
-// lent to a call as its result buffer or as its copy of an argument. A life is an interval of the instructions in
-// reverse post-order.
+// lent to a call as its result buffer, as its copy of an argument, or for a parameter that it is known only to borrow.
+// A life is an interval of the instructions in reverse post-order.
 #include "opt/phases/phases.h"
 
 #include "frontend/runtime/call_shape.h"
 #include "frontend/runtime/runtime.h"
 #include "frontend/types/type_desc.h"
 #include "opt/analysis/dominators.h"
+#include "opt/program/memory_facts.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -135,9 +136,9 @@ private:
         const CallShape shape = managed_shape(inst.method(), function_.runtime->target);
         if (shape.arguments.size() != function_.operands(user).size()) return Use::Escapes;
         const Role role = shape.arguments[index].role;
-        return role == Role::ResultBuffer ? fills_with(shape.result.type)
-               : role == Role::Address    ? Use::Accesses
-                                          : Use::Escapes;
+        if (role == Role::ResultBuffer) return fills_with(shape.result.type);
+        const bool is_borrowed = function_.memory_facts && !function_.memory_facts->borrowing.of(inst).keeps(index);
+        return role == Role::Address || is_borrowed ? Use::Accesses : Use::Escapes;
     }
 
     // Over the ways back along which its contents may last.

@@ -172,8 +172,7 @@ private:
             .explains_inlining = !options_.reports.empty(),
         };
         read_dependencies(options_.input, request.reflection);
-        if (options_.instrument || !options_.training_runs.empty() || options_.code.stress.gc)
-            request.references.insert(request.references.begin(), unpack_support_assembly(scratch_.path()));
+        request.references.insert(request.references.begin(), unpack_support_assembly(scratch_.path()));
         std::vector<std::string> inputs = options_.named_inputs();
         inputs.push_back(request.entry_assembly);
         llvm::append_range(inputs, request.references);

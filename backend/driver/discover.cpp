@@ -3,9 +3,12 @@
 #include "backend/driver/gc_stress.h"
 #include "backend/driver/stages.h"
 #include "frontend/il/sources.h"
+#include "frontend/types/canonical.h"
 #include "frontend/types/type_system.h"
 #include "opt/import/import.h"
+#include "opt/import/share.h"
 #include "opt/program/reachability.h"
+#include "opt/program/template_finder.h"
 #include "opt/reflection/analysis.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -35,9 +38,16 @@ public:
                                       compilation_.profiling.reflection_records(), [&](const MethodDesc* method) {
                                           return compilation_.jobs[method].imported.ir.get();
                                       });
+        TemplateFinder templates(runtime_);
         Reachability found = find_reachable(
             runtime_, compilation_.workers, [&](llvm::ArrayRef<ReachedMethod> wave) { return examine(wave); },
-            [&](const Findings& findings) { return reflection.find_roots(findings); });
+            [&](const Findings& findings) {
+                // The templates go first, as their rounds are many and cheap.
+                std::vector<Root> roots = templates.find_roots(findings, reflection.is_used());
+                if (roots.empty()) roots = reflection.find_roots(findings);
+                return roots.empty() ? templates.find_roots(findings, reflection.is_used()) : roots;
+            });
+        found.reachable.set_templates(templates.result());
         found.reachable.reflected = reflection.result();
         llvm::append_range(errors_, found.errors);
         if (!errors_.empty()) throw InputError(describe_errors(found));
@@ -78,7 +88,7 @@ private:
                     throw ResolveError(ResolveError::Cause::TooDeep, "generic recursion makes too many instantiations");
                 adopt(job, [&] {
                     Function function = import_method(runtime_, job.method, debuggable_source(job.method));
-                    compilation_.profiling.apply(function);
+                    if (!is_canonical(job.method)) compilation_.profiling.apply(function);
                     if (compilation_.request.code.stress.gc) start_gc_stress(function);
                     return function;
                 });
@@ -101,7 +111,7 @@ private:
     // The class library is left as it is: its sources are seldom at hand, and it is most of the program.
     const il::MethodSource* debuggable_source(const MethodDesc* method) const {
         const CodeOptions& options = compilation_.request.code;
-        if (!options.debug_info || options.level != OptLevel::None) return nullptr;
+        if (!options.debug_info || options.level != OptLevel::None || is_canonical(method)) return nullptr;
         const il::MethodSource* source = compilation_.sources.of(method);
         return source && !source->is_class_library ? source : nullptr;
     }
@@ -114,6 +124,7 @@ private:
         });
         compilation_.pipeline.clean_up(*function);
         run_step(job.method, "discovery", [&] {
+            if (is_canonical(job.method)) share(*function);
             job.imported = keep_version(*function);
             job.needs = collect_needs(*job.imported.ir);
         });

@@ -33,8 +33,7 @@ const MethodDesc* target_for(llvm::ArrayRef<Receiver> receivers, const TypeDesc*
 class Optimizer {
 public:
     Optimizer(Compilation& compilation, const Reachable& discovered)
-        : compilation_(compilation), jobs_(compilation.jobs), discovered_(discovered),
-          hierarchy_(discovered.constructed) {}
+        : compilation_(compilation), jobs_(compilation.jobs), discovered_(discovered), hierarchy_(discovered) {}
 
     Reachable run() {
         // A method that is optimized alone must still inline, or its fault would hide.

@@ -25,9 +25,8 @@ std::vector<const Function*> bodies_of(const MethodJobs& jobs, const Reachable& 
 class Round {
 public:
     Round(Compilation& compilation, const Reachable& earlier, const Reachability& now)
-        : compilation_(compilation), jobs_(compilation.jobs), earlier_(earlier), now_(now),
-          earlier_hierarchy_(earlier.constructed), hierarchy_(now.reachable.constructed),
-          arguments_(bodies_of(jobs_, now.reachable), now.called_unseen) {}
+        : compilation_(compilation), jobs_(compilation.jobs), earlier_(earlier), now_(now), earlier_hierarchy_(earlier),
+          hierarchy_(now.reachable), arguments_(bodies_of(jobs_, now.reachable), now.called_unseen) {}
 
     std::vector<MethodJob*> run() {
         const std::vector<const MethodDesc*>& methods = now_.reachable.methods;

@@ -85,7 +85,7 @@ private:
             meet(job.method->owner());
         }
         llvm::for_each(discovered_.types, meet);
-        for (const auto& [slot, receivers] : discovered_.slots) meet(slot->owner());
+        for (const auto& [slot, receivers, is_open] : discovered_.slots) meet(slot->owner());
 
         for (const Assembly* assembly : assemblies) {
             for (const TypeDesc* type : assembly->types()) {
@@ -135,7 +135,7 @@ private:
     // Of an abstract method.
     const MethodDesc* kept_override(const MethodDesc* method) const {
         if (!method->is_abstract()) return nullptr;
-        for (const auto& [slot, receivers] : discovered_.slots)
+        for (const auto& [slot, receivers, is_open] : discovered_.slots)
             if (slot == method || slot->definition() == method)
                 for (const auto& [type, target] : receivers)
                     if (retention_.program().has_code(target) || retention_.is_inlined(target)) return target;

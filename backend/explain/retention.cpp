@@ -139,7 +139,7 @@ Retention::Link Retention::link(const MethodDesc* from, const MethodDesc* to) co
 // It takes both a call and an object, and `from` brought whichever came later.
 std::optional<Retention::Link> Retention::virtual_link(const MethodDesc* from, const MethodDesc* to) const {
     std::optional<Link> indirect;
-    for (const auto& [slot, receivers] : program().slots) {
+    for (const auto& [slot, receivers, is_open] : program().slots) {
         for (const auto& [type, target] : receivers) {
             if (target != to) continue;
             const std::string answers = "answers " + slot->full_name() + " for " + type->full_name();

@@ -11,9 +11,11 @@
 #include "backend/image/method_table.h"
 #include "backend/image/pinvoke_cell.h"
 #include "backend/image/profile_table.h"
+#include "backend/image/recipes.h"
 #include "backend/image/reflection.h"
 #include "backend/image/startup_tables.h"
 #include "backend/image/statics.h"
+#include "backend/image/templates.h"
 #include "backend/platform.h"
 
 namespace aotc {
@@ -21,6 +23,7 @@ namespace aotc {
 namespace {
 
 void define(ImageBuilder& image, const Symbol* symbol) {
+    if (symbol->is_recipe()) return define_recipe(image, symbol);
     switch (symbol->kind) {
     case SymbolKind::Method: return keep_method(image, symbol->method);
     case SymbolKind::UnboxingStub: return define_unboxing_stub(image, symbol);
@@ -37,6 +40,7 @@ void define(ImageBuilder& image, const Symbol* symbol) {
     case SymbolKind::MethodHandle: return define_method_handle(image, symbol);
     case SymbolKind::FieldHandle: return define_field_handle(image, symbol);
     case SymbolKind::PInvokeCell: return define_pinvoke_cell(image, symbol);
+    case SymbolKind::TemplateTable: return define_template_table(image, symbol);
     case SymbolKind::Counters:
     case SymbolKind::ProfileTable: return; // see add_profile_table
     default: bug("the image cannot define " + symbol->name());
@@ -72,6 +76,7 @@ ImageSummary write_image(const Program& program, std::span<const MachineCode> co
     while (const Symbol* symbol = image.next_wanted()) define(image, symbol);
 
     if (instrumentation) add_profile_table(image, *instrumentation);
+    list_types_for_builder(image);
     place_methods(image);
     name_exports(image, exports);
     add_runtime_type_cells(image);

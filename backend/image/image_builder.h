@@ -97,6 +97,7 @@ public:
     std::vector<WrittenType> types;   // those that have a MethodTable
     std::vector<TokenUse> token_uses; // to fill in once the metadata is encoded
     std::vector<Row> rows;
+    Label types_for_builder = Label::None;                // if the TemplateTable awaits that list
     llvm::DenseMap<const TypeDesc*, Label> runtime_types; // the frozen ones
     // Shared by the P/Invokes of one assembly with one library and one set of search flags.
     std::map<std::tuple<std::string_view, std::string_view, uint32_t>, Label> library_cells;

@@ -3,6 +3,7 @@
 #include "backend/image/member_maps.h"
 
 #include "backend/image/native_format.h"
+#include "frontend/types/canonical.h"
 #include "opt/reflection/reflected.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -135,6 +136,11 @@ private:
 
 } // namespace
 
+uint32_t field_access_flags(const FieldDesc* field) {
+    return (field->is_init_only() ? field_flag::kInitOnly : 0) | field_flag::kOffsetOnly |
+           (field->is_static() ? kAreaFlags[size_t(field->static_area())] : 0);
+}
+
 void want_reflected(ImageBuilder& image) {
     const Reflected* reflected = image.program.reachable.reflected.get();
     if (!reflected) return;
@@ -145,19 +151,22 @@ void want_reflected(ImageBuilder& image) {
     for (const MethodDesc* method : reflected->methods) image.metadata.method(method);
     for (const FieldDesc* field : reflected->fields) image.metadata.field(field);
     for (const Reflected::Invocation& invocation : reflected->invocations) {
+        if (is_canonical(invocation.method)) continue; // the TemplateTable lists those
         if (invocation.code) image.address(invocation.code);
         image.address(SymbolKind::Method, invocation.thunk);
     }
     for (const FieldDesc* field : reflected->accessible_fields)
-        if (field->is_static()) image.address(base_symbol(image, field));
+        if (field->is_static() && !field->owner()->is_canonical()) image.address(base_symbol(image, field));
 }
 
 void add_member_maps(ImageBuilder& image) {
     const Reflected* reflected = image.program.reachable.reflected.get();
     if (!reflected) return;
     MemberMaps maps(image);
-    for (const Reflected::Invocation& invocation : reflected->invocations) maps.add(invocation);
-    for (const FieldDesc* field : reflected->accessible_fields) maps.add(field);
+    for (const Reflected::Invocation& invocation : reflected->invocations)
+        if (!is_canonical(invocation.method)) maps.add(invocation);
+    for (const FieldDesc* field : reflected->accessible_fields)
+        if (!field->owner()->is_canonical()) maps.add(field);
     maps.finish();
 }
 

@@ -11,4 +11,7 @@ void want_reflected(ImageBuilder& image);
 // Once the metadata is encoded.
 void add_member_maps(ImageBuilder& image);
 
+// The pack's FieldTableFlags, for a field that is found by its offset.
+uint32_t field_access_flags(const FieldDesc* field);
+
 } // namespace aotc

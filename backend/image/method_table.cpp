@@ -1,7 +1,8 @@
 #include "backend/image/method_table.h"
 
-#include "backend/image/gc_desc.h"
+#include "backend/image/templates.h"
 #include "frontend/runtime/object_layout.h"
+#include "frontend/types/canonical.h"
 
 #include <bit>
 
@@ -32,6 +33,7 @@ constexpr uint32_t kBoxOverhead = 16;                       // the header and th
 constexpr uint32_t kSmallestObject = 24;
 constexpr uint32_t kStringBaseSize = 22;
 constexpr uint8_t kArrayCovariant = 0x20;
+constexpr uint64_t kUnfilled = ~uint64_t(0); // in the first slot, until the type builder has filled the vtable
 
 // The runtime's EETypeElementType.
 uint32_t element_type(const TypeDesc* type) {
@@ -75,17 +77,7 @@ uint32_t finalizer_flags(const TypeDesc* type) {
     return flags;
 }
 
-// What a MethodTable says, before it is laid out.
-struct Description {
-    uint32_t flags = 0;
-    uint32_t base_size = 0;
-    GcDesc gc_desc;
-    const TypeDesc* related = nullptr;
-    TypeList interfaces;
-    const MethodDesc* finalizer = nullptr;
-};
-
-void describe_array(const TypeDesc* type, Description& out) {
+void describe_array(const TypeDesc* type, TableOutline& out) {
     out.flags |= flag::kParameterized | flag::kComponentSize;
     out.related = type->element();
     out.base_size = kSmallestObject + (type->is_vector() ? 0 : 8 * type->rank());
@@ -97,7 +89,7 @@ void describe_array(const TypeDesc* type, Description& out) {
     out.gc_desc = array_gc_desc(element, out.base_size);
 }
 
-void describe_value_type(const TypeDesc* type, Description& out) {
+void describe_value_type(const TypeDesc* type, TableOutline& out) {
     out.base_size = kSmallestObject;
     if (type->is_void()) return;
     out.base_size = type->instance_size();
@@ -107,7 +99,7 @@ void describe_value_type(const TypeDesc* type, Description& out) {
     out.gc_desc = object_gc_desc(type->value_layout(), layout::kFirstField, out.base_size);
 }
 
-void describe_class(const TypeDesc* type, Description& out) {
+void describe_class(const TypeDesc* type, TableOutline& out) {
     if (type->is_string()) {
         out.flags |= flag::kComponentSize | sizeof(char16_t);
         out.base_size = kStringBaseSize;
@@ -117,7 +109,7 @@ void describe_class(const TypeDesc* type, Description& out) {
     out.gc_desc = object_gc_desc(type->layout(), 0, out.base_size);
 }
 
-void describe_closed_type(const TypeDesc* type, bool is_constructed, Description& out) {
+void describe_closed_type(const TypeDesc* type, bool is_constructed, TableOutline& out) {
     // A type that is only named may have parts that are missing or nest too deeply. No object can be of that type, so
     // what is known of it is enough.
     auto attempt = [&](auto step) {
@@ -142,8 +134,8 @@ void describe_closed_type(const TypeDesc* type, bool is_constructed, Description
     if (out.finalizer) out.flags |= finalizer_flags(type);
 }
 
-Description describe(const TypeDesc* type, bool is_constructed) {
-    Description out{.flags = element_type(type) << flag::kElementTypeShift};
+TableOutline describe(const TypeDesc* type, bool is_constructed) {
+    TableOutline out{.flags = element_type(type) << flag::kElementTypeShift};
     if (type->is_instantiation()) out.flags |= flag::kInstantiation;
     if (type->is_named() && has_variance_flag(type)) out.flags |= flag::kVariance;
     if (type->is_byref_like()) out.flags |= flag::kByRefLike;
@@ -194,12 +186,12 @@ Label add_variances(ImageBuilder& image, const TypeDesc* definition) {
     return image.object.label_at(image.object.add(Section::Relocated, 1, list));
 }
 
-void write_optional_fields(ImageBuilder& image, Chunk& out, const TypeDesc* type, const Description& description) {
-    if (description.finalizer) out.relative(image.address(SymbolKind::Method, description.finalizer));
+void write_optional_fields(ImageBuilder& image, Chunk& out, const TypeDesc* type, const TableOutline& outline) {
+    if (outline.finalizer) out.relative(image.address(SymbolKind::Method, outline.finalizer));
     if (type->is_instantiation()) {
         out.relative(image.method_table(type->definition()));
         out.relative(add_composition(image, type->arguments()));
-    } else if (description.flags & flag::kVariance) {
+    } else if (outline.flags & flag::kVariance) {
         out.relative(add_variances(image, type));
     }
     if (type->is_function_pointer())
@@ -208,30 +200,40 @@ void write_optional_fields(ImageBuilder& image, Chunk& out, const TypeDesc* type
 
 } // namespace
 
+TableOutline outline_method_table(const TypeDesc* type, bool is_constructed) { return describe(type, is_constructed); }
+
 void define_method_table(ImageBuilder& image, const Symbol* symbol) {
     const TypeDesc* type = symbol->type;
-    llvm::ArrayRef<const Symbol*> vtable = image.program.dispatch.vtable(type);
-    Description description = describe(type, !vtable.empty());
+    const bool awaits_template = is_latent(image, type);
+    llvm::ArrayRef<const Symbol*> vtable = image.program.dispatch.vtable(awaits_template ? shape_of(type) : type);
+    TableOutline outline = describe(type, !vtable.empty() && !awaits_template);
+    if (awaits_template && shape_of(type)->finalizer()) {
+        outline.finalizer = shared_finalizer(image);
+        outline.flags |= finalizer_flags(shape_of(type));
+    }
     Label runtime_type_cell = image.object.new_label();
     image.types.push_back({type, runtime_type_cell});
 
     Chunk out;
-    uint32_t start = write_gc_desc(out, description.gc_desc);
-    out.u32(description.flags);
-    out.u32(description.base_size);
-    out.pointer(image.method_table(description.related));
+    uint32_t start = write_gc_desc(out, outline.gc_desc);
+    out.u32(outline.flags);
+    out.u32(outline.base_size);
+    out.pointer(image.method_table(outline.related));
     out.u16(count_of(vtable.size(), type, "virtual slots"));
-    out.u16(count_of(description.interfaces.size(), type, "interfaces"));
+    out.u16(count_of(outline.interfaces.size(), type, "interfaces"));
     out.u32(image.hashes.of(type));
-    if (!vtable.empty() && !image.program.casts.empty()) {
+    if (awaits_template) {
+        out.u64(kUnfilled);
+        out.zeros((std::exchange(vtable, {}).size() - 1) * kPointerSize);
+    } else if (!vtable.empty() && !image.program.casts.empty()) {
         out.u64(image.program.casts.word_of(type));
         vtable = vtable.drop_front();
     }
     for (const Symbol* entry : vtable) out.pointer(entry ? image.address(entry) : Label::None);
-    for (const TypeDesc* interface : description.interfaces) out.pointer(image.method_table(interface));
+    for (const TypeDesc* interface : outline.interfaces) out.pointer(image.method_table(interface));
     out.relative(image.type_manager);
     out.relative(runtime_type_cell);
-    write_optional_fields(image, out, type, description);
+    write_optional_fields(image, out, type, outline);
     image.define(symbol, image.object.add(Section::Relocated, 8, out) + start, out.size() - start);
 }
 

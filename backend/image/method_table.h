@@ -3,9 +3,22 @@
 // it. None has a dispatch map or a sealed vtable, as interface calls go through ordinary slots.
 #pragma once
 
+#include "backend/image/gc_desc.h"
 #include "backend/image/image_builder.h"
 
 namespace aotc {
+
+// What a MethodTable says, before it is laid out.
+struct TableOutline {
+    uint32_t flags = 0;
+    uint32_t base_size = 0;
+    GcDesc gc_desc;
+    const TypeDesc* related = nullptr;
+    TypeList interfaces;
+    const MethodDesc* finalizer = nullptr;
+};
+
+TableOutline outline_method_table(const TypeDesc* type, bool is_constructed);
 
 void define_method_table(ImageBuilder& image, const Symbol* symbol);
 

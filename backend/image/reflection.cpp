@@ -4,6 +4,7 @@
 #include "backend/image/native_format.h"
 #include "backend/image/resources.h"
 #include "backend/image/stack_trace_map.h"
+#include "backend/image/templates.h"
 
 namespace aotc {
 
@@ -42,8 +43,9 @@ void add_type_maps(ImageBuilder& image) {
 
         if (has_own_definition(type))
             list_in(ModuleRow::TypeMap, image.metadata.records().token(image.metadata.type_definition(type)));
-        // A bare one is harmless here: reflection refuses to allocate a type without slots.
-        if (type->is_instantiation())
+        // A bare one is harmless here: reflection refuses to allocate a type without slots. A latent one is
+        // left for the type builder to find, which fills its vtable.
+        if (type->is_instantiation() && !is_latent(image, type))
             maps[ModuleRow::InstantiationMap].add(hash, {image.native_references.index_of(table)});
         if (type->is_array() && reachable.is_constructed(type)) list_in(ModuleRow::ArrayMap);
         if (type->is_pointer()) list_in(ModuleRow::PointerMap);

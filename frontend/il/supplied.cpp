@@ -5,6 +5,7 @@
 #include "frontend/il/supplied/generators.h"
 #include "frontend/il/supplied/reflection.h"
 #include "frontend/il/supplied/relay.h"
+#include "frontend/il/supplied/shared_code.h"
 
 namespace aotc::il {
 namespace {
@@ -33,11 +34,14 @@ void emit_synthetic(Emitter& il, Runtime& runtime) {
     case Synthetic::RecognizeThunk: return emit_recognize_thunk(il);
     case Synthetic::InvokeThunk: return emit_invoke_thunk(il);
     case Synthetic::VirtualCaller: return emit_virtual_caller(il);
+    case Synthetic::SharedEntry:
+    case Synthetic::BoxedSharedEntry: return emit_shared_entry(il);
     case Synthetic::RelayStart:
     case Synthetic::RelayRun:
     case Synthetic::RelayStash:
     case Synthetic::RelayResume: return emit_relay_part(il);
     case Synthetic::DynamicDispatch: return emit_dynamic_dispatch(il, runtime);
+    case Synthetic::NoImplementation: return emit_no_implementation(il);
     case Synthetic::Reabstracted:
         il.throw_new("System.EntryPointNotFoundException",
                      "The most specific implementation of " + subject_of(method)->full_name() + " is abstract.");

@@ -17,7 +17,7 @@ constexpr size_t kMostMembers = 4;
 // One to four floats of one type, with nothing between them.
 std::optional<Pieces> float_aggregate(const TypeDesc* type) {
     if (type->size() > kMostMembers * sizeof(double)) return std::nullopt;
-    const Pieces leaves = leaves_of(type);
+    const Pieces leaves = scalars_of(type);
     if (leaves.empty() || !is_float(type_of(leaves[0].access))) return std::nullopt;
     const Access member = leaves[0].access;
     Pieces members;

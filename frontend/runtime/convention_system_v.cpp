@@ -14,7 +14,7 @@ std::optional<Pieces> native_pieces(const TypeDesc* type) {
     if (type->is_void()) return Pieces();
     if (const std::optional<Access> access = scalar_access(type)) return Pieces{{0, *access}};
     if (type->size() > 2 * kPointerSize) return std::nullopt;
-    const Pieces leaves = leaves_of(type);
+    const Pieces leaves = scalars_of(type);
     if (llvm::any_of(leaves, [](Piece leaf) { return leaf.offset % size_of(leaf.access) != 0; })) return std::nullopt;
     Pieces words = words_of(type);
     for (Piece& word : words) {

@@ -19,7 +19,7 @@ Pieces words_of(const TypeDesc* type) {
     return words;
 }
 
-Pieces leaves_of(const TypeDesc* type) {
+Pieces scalars_of(const TypeDesc* type) {
     if (const std::optional<Access> access = scalar_access(type)) return {{0, *access}};
     const auto fields = llvm::to_vector(
         llvm::make_filter_range(type->fields(), [](const FieldDesc* field) { return !field->is_static(); }));
@@ -29,7 +29,7 @@ Pieces leaves_of(const TypeDesc* type) {
         const uint32_t size = field->type()->size();
         const uint32_t count = fields.size() == 1 ? (type->size() - field->offset()) / size : 1;
         for (uint32_t index = 0; index < count; ++index)
-            for (const Piece leaf : leaves_of(field->type()))
+            for (const Piece leaf : scalars_of(field->type()))
                 leaves.push_back({field->offset() + index * size + leaf.offset, leaf.access});
     }
     return leaves;

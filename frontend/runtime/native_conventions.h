@@ -15,7 +15,7 @@ Access word_access(const TypeDesc* type, uint32_t offset);
 // All of them, the last one rounded up.
 Pieces words_of(const TypeDesc* type);
 // Every scalar of a struct, at any depth, with each element of a fixed buffer or an inline array. For small structs.
-Pieces leaves_of(const TypeDesc* type);
+Pieces scalars_of(const TypeDesc* type);
 
 size_t count_floats(const Pieces& pieces);
 

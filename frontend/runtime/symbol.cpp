@@ -84,6 +84,16 @@ std::string Symbol::name() const {
     case SymbolKind::MethodHandle: return "handle:" + method->full_name();
     case SymbolKind::FieldHandle: return "handle:" + field->full_name();
     case SymbolKind::PInvokeCell: return "pinvoke:" + method->full_name();
+    case SymbolKind::TypeRecipe: return "type_recipe:" + type->full_name();
+    case SymbolKind::ConstructibleRecipe: return "constructible_recipe:" + type->full_name();
+    case SymbolKind::StaticsRecipe: return "statics_recipe:" + type->full_name();
+    case SymbolKind::ContextRecipe: return "context_recipe:" + method->full_name();
+    case SymbolKind::CodeRecipe: return "code_recipe:" + method->full_name();
+    case SymbolKind::BoxedCodeRecipe: return "boxed_code_recipe:" + method->full_name();
+    case SymbolKind::SlotRecipe: return "slot_recipe:" + method->full_name();
+    case SymbolKind::MethodHandleRecipe: return "handle_recipe:" + method->full_name();
+    case SymbolKind::FieldHandleRecipe: return "handle_recipe:" + field->full_name();
+    case SymbolKind::TemplateTable: return "template_table";
     case SymbolKind::Counters: return "counters:" + method->full_name();
     case SymbolKind::ProfileTable: return "profile_table";
     case SymbolKind::Frozen: return "frozen:" + type->full_name();

@@ -18,7 +18,7 @@ enum class SymbolKind : uint8_t {
     UnboxingStub,  // method: takes a box where the method takes the address of the value
     MethodTable,   // type: enough to name the type and test for it
     Constructible, // type: the same address as its MethodTable, and says that objects may be made from it
-    RuntimeType,   // type: the frozen `typeof` object. Reflection may make objects of the type
+    RuntimeType,   // type: the frozen `typeof` object. Reflection may make values of the type
     StringLiteral, // text: a frozen string
     Singleton,     // type: the one frozen instance, all zero, of a class without references
     PlainStatics,  // type: its static area without references
@@ -29,9 +29,20 @@ enum class SymbolKind : uint8_t {
     MethodHandle,  // method: what a RuntimeMethodHandle points to
     FieldHandle,   // field
     PInvokeCell,   // method: the MethodFixupCell of a lazily bound P/Invoke
-    Counters,      // method: its profile counters
-    ProfileTable,  // describes all counters to the code that writes the profile
-    Frozen,        // type: an object that was made at build time. It is a FrozenObject (opt/ir/initial_state.h)
+    // From a recipe and its context, shared code gets at run time what it cannot name (docs/shared-code.md).
+    TypeRecipe,          // type: its MethodTable
+    ConstructibleRecipe, // type: the same, ready for objects to be made from it
+    StaticsRecipe,       // type: where its static areas are
+    ContextRecipe,       // method: the context for a direct call
+    CodeRecipe,          // method: an address that can be called without a context
+    BoxedCodeRecipe,     // method: the same for its UnboxingStub
+    SlotRecipe,          // method: what finds the target of a virtual call
+    MethodHandleRecipe,  // method
+    FieldHandleRecipe,   // field
+    TemplateTable,       // leads to all that makes types at run time; all zero in a program that cannot
+    Counters,            // method: its profile counters
+    ProfileTable,        // describes all counters to the code that writes the profile
+    Frozen,              // type: an object that was made at build time. It is a FrozenObject (opt/ir/initial_state.h)
 };
 
 struct Symbol {
@@ -49,6 +60,9 @@ struct Symbol {
     }
     [[nodiscard]] bool is_method_table() const {
         return kind == SymbolKind::MethodTable || kind == SymbolKind::Constructible;
+    }
+    [[nodiscard]] bool is_recipe() const {
+        return kind >= SymbolKind::TypeRecipe && kind <= SymbolKind::FieldHandleRecipe;
     }
     // Readable, but not unique: overloads and types of different assemblies may share it.
     [[nodiscard]] std::string name() const;

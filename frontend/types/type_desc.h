@@ -46,7 +46,7 @@ public:
         return name_ == name && name_space_ == name_space;
     }
 
-    // The TypeDef row behind a named type. Other types have no assembly, and System.__Canon has no token.
+    // The TypeDef row behind a named type. Other types have no assembly, and the stand-in classes no token.
     const Assembly* assembly() const { return assembly_; }
     metadata::Token token() const { return token_; }
     uint32_t flags() const { return flags_; } // metadata::type_flags
@@ -83,7 +83,9 @@ public:
     bool is_instantiation() const { return definition_ != this; }
     bool is_generic_definition() const { return generic_parameter_count_ != 0 && definition_ == this; }
     unsigned generic_parameter_count() const { return generic_parameter_count_; }
-    bool is_open() const { return traits_ & kOpen; } // mentions a generic parameter
+    bool is_open() const { return traits_ & kOpen; }           // mentions a generic parameter
+    bool is_canonical() const { return traits_ & kCanonical; } // mentions a placeholder: see canonical.h
+    bool is_placeholder() const { return is_canonical() && depth_ == 0; }
     bool has_variance() const { return traits_ & kVariant; }
     Variance variance(unsigned parameter) const;
     unsigned depth() const { return depth_; } // of nested arguments and elements: 0 for int, 2 for List<int[]>
@@ -91,7 +93,7 @@ public:
 
     const TypeDesc* element() const { return element_; } // of an array, pointer or byref
     unsigned rank() const { return number_; }            // of an array; 1 for a vector
-    unsigned parameter_index() const { return number_; } // of a generic parameter
+    unsigned parameter_index() const { return number_; } // of a generic parameter or a placeholder
     // Of a function pointer. As at run time, its convention is only Managed or Unmanaged.
     const Signature& signature() const { return *signature_; }
     const TypeDesc* underlying() const; // an enum's primitive type; any other type itself
@@ -145,7 +147,7 @@ private:
     friend class TypeSystem;
     friend const VirtualTable& virtual_table(const TypeDesc*);
 
-    enum Trait : uint8_t {
+    enum Trait : uint16_t {
         kObject = 1,
         kString = 2,
         kEnum = 4,
@@ -153,7 +155,8 @@ private:
         kDelegate = 16,
         kByRefLike = 32,
         kOpen = 64,
-        kVariant = 128
+        kVariant = 128,
+        kCanonical = 256
     };
     struct Members;
 
@@ -166,7 +169,7 @@ private:
     TypeSystem* system_;
     uint64_t hash_;
     TypeKind kind_;
-    uint8_t traits_ = 0;
+    uint16_t traits_ = 0;
     uint16_t depth_ = 0;
     uint16_t generic_parameter_count_ = 0;
     uint16_t number_ = 0;

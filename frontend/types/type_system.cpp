@@ -130,29 +130,33 @@ const TypeDesc* TypeSystem::core_type(std::string_view name_space, std::string_v
 
 const TypeDesc* TypeSystem::well_known(WellKnown which) {
     return state_->well_known[size_t(which)].get([&] {
-        if (which == WellKnown::Canon) return make_canon();
+        if (which == WellKnown::Canon) return make_stand_in(kWellKnownNames[size_t(which)]);
         bool is_interop = which == WellKnown::IDynamicInterfaceCastable;
         return core_type(is_interop ? "System.Runtime.InteropServices" : "System", kWellKnownNames[size_t(which)]);
     });
 }
 
-const TypeDesc* TypeSystem::make_canon() {
-    std::string_view name = kWellKnownNames[size_t(WellKnown::Canon)];
+const TypeDesc* TypeSystem::placeholder(unsigned index) { return make_stand_in("__T" + std::to_string(index), index); }
+
+// A class without members, which CoreLib does not declare.
+const TypeDesc* TypeSystem::make_stand_in(std::string_view name, std::optional<unsigned> placeholder) {
     uint64_t hash = hash_name(0, name);
     auto matches = [&](const TypeDesc& type) { return type.is("System", name); };
     return state_->types.get(hash, matches, [&] {
         std::unique_ptr<TypeDesc> type(new TypeDesc(*this, TypeKind::Class, hash));
         type->assembly_ = core_library_;
         type->name_space_ = "System";
-        type->name_ = name;
+        type->name_ = state_->save_name(name);
         type->flags_ = metadata::type_flags::kPublic;
+        type->traits_ = placeholder ? TypeDesc::kCanonical : 0;
+        type->number_ = placeholder.value_or(0);
         return type;
     });
 }
 
 // Recursive generics can make ever deeper types (T, then List<T>) or exponentially wider ones (T, then Pair<T, T>).
 void TypeSystem::add_component(TypeDesc& type, const TypeDesc* component) {
-    type.traits_ |= component->traits_ & TypeDesc::kOpen;
+    type.traits_ |= component->traits_ & (TypeDesc::kOpen | TypeDesc::kCanonical);
     type.depth_ = std::max<uint16_t>(type.depth_, component->depth_ + 1);
     type.node_count_ += component->node_count_;
     if (type.depth_ <= kMaxTypeDepth && type.node_count_ <= kMaxTypeNodes) return;

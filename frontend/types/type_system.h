@@ -60,6 +60,7 @@ public:
     const TypeDesc* function_pointer(const Signature&);
     const TypeDesc* type_parameter(unsigned index);
     const TypeDesc* method_parameter(unsigned index);
+    const TypeDesc* placeholder(unsigned index); // see canonical.h
 
     // A method whose body the compiler supplies, interned by owner, name, signature and tag. It is not among its
     // owner's methods(). `flags` are metadata::method_flags; kStatic follows the signature.
@@ -75,7 +76,7 @@ private:
 
     const TypeDesc* derived_type(TypeKind, const TypeDesc* element, unsigned number);
     static void add_component(TypeDesc&, const TypeDesc* component);
-    const TypeDesc* make_canon();
+    const TypeDesc* make_stand_in(std::string_view name, std::optional<unsigned> placeholder = {});
 
     std::unique_ptr<State> state_;
     const Assembly* entry_ = nullptr;

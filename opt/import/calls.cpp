@@ -1,6 +1,7 @@
 #include "opt/import/calls.h"
 
 #include "frontend/il/supplied.h"
+#include "frontend/il/supplied/shared_code.h"
 #include "frontend/runtime/dispatch.h"
 #include "frontend/types/virtuals.h"
 #include "opt/import/intrinsics.h"
@@ -107,6 +108,14 @@ const MethodDesc* static_implementation(const TypeDesc* type, const MethodDesc* 
     return target.method;
 }
 
+// The same, when shared code knows the type only at run time.
+Operand find_static_implementation(Emitter& e, const TypeDesc* type, const MethodDesc* method) {
+    Operand code = call(e, il::support_method(e.types, "SharedCode", "TargetOfType"),
+                        {e.address(SymbolKind::SlotRecipe, method), e.method_table(type)});
+    code.function = method;
+    return code;
+}
+
 bool is_dispatched(const MethodDesc* method) {
     return method->is_virtual() && !method->is_final() && !method->owner()->is_sealed();
 }
@@ -196,6 +205,8 @@ Operand call_virtual(Emitter& e, const MethodDesc* method, llvm::ArrayRef<Operan
 
 Operand call_constrained(Emitter& e, const TypeDesc* type, const MethodDesc* method, Operands arguments,
                          Frame* leaving) {
+    if (method->is_static() && type->is_placeholder())
+        return call_pointer(e, method->signature(), find_static_implementation(e, type, method), arguments, leaving);
     if (method->is_static()) return call(e, static_implementation(type, method), arguments, leaving);
     if (type->is_value_type()) {
         // An enum hashes as its underlying integer does, which needs no box.
@@ -246,6 +257,7 @@ Operand construct(Emitter& e, const MethodDesc* constructor, Operands arguments)
 }
 
 Operand function_pointer(Emitter& e, const MethodDesc* method, const TypeDesc* constraint) {
+    if (constraint && constraint->is_placeholder()) return find_static_implementation(e, constraint, method);
     method = il::call_target(e.runtime, constraint ? static_implementation(constraint, method) : method);
     const std::optional<il::NativeImport> import = il::native_import(e.runtime, method);
     Operand pointer = import ? e.external(import->symbol) : e.address(SymbolKind::Method, method);

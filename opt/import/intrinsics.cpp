@@ -2,6 +2,7 @@
 
 #include "frontend/il/body.h"
 #include "frontend/il/supplied.h"
+#include "frontend/il/supplied/shared_code.h"
 #include "frontend/runtime/vectors.h"
 #include "opt/import/import.h"
 #include "opt/import/vector_site.h"
@@ -111,6 +112,8 @@ std::optional<Operand> expand_intrinsic(Emitter& e, const MethodDesc* method, ll
         if (const std::optional<std::u16string> text = il::resource_string(e.runtime, method)) return e.string(*text);
         if (const MethodDesc* pinvoke = il::pinvoke_of_cell_accessor(method))
             return e.address(SymbolKind::PInvokeCell, pinvoke);
+        if (il::gives_template_table(method))
+            return e.function.address(e.runtime.symbols.get(SymbolKind::TemplateTable));
         known = constant_getter(e.runtime, method);
     }
     if (!known) return std::nullopt;

@@ -1,6 +1,7 @@
 // Questions about types. Generic code asks them to pick one of many bodies, so they are answered during import, before
 // the other bodies can pull anything in.
 #include "frontend/il/supplied.h"
+#include "frontend/il/supplied/shared_code.h"
 #include "frontend/types/casting.h"
 #include "opt/import/calls.h"
 #include "opt/import/intrinsic_table.h"
@@ -49,13 +50,21 @@ template <bool (TypeDesc::*test)() const> Expansion ask(const Site& s) {
     return type ? Expansion(s.truth((type->*test)())) : std::nullopt;
 }
 
+// For what differs among the reference types that a placeholder stands for.
+template <Expansion (*expand)(const Site&)> Expansion unless_placeholder(const Site& s) {
+    const TypeDesc* type = known_type(s);
+    return type && type->is_placeholder() ? std::nullopt : expand(s);
+}
+
 template <size_t from, size_t to> Expansion is_assignable(const Site& s) {
     const TypeDesc* source = known_type(s, from);
     const TypeDesc* target = known_type(s, to);
     const auto is_plain = [](const TypeDesc* type) {
         return type && !type->is_nullable() && !type->is_void() && (type->is_value_type() || type->is_reference_type());
     };
-    return is_plain(source) && is_plain(target) ? Expansion(s.truth(can_cast(source, target))) : std::nullopt;
+    if (!is_plain(source) || !is_plain(target)) return std::nullopt;
+    const bool fits = can_cast(source, target);
+    return fits || (!source->is_canonical() && !target->is_canonical()) ? Expansion(s.truth(fits)) : std::nullopt;
 }
 
 Expansion enum_underlying_type(const Site& s) {
@@ -98,6 +107,10 @@ Expansion has_flag(const Site& s) {
 
 // The comparers have no state, so each is one frozen object, whose exact type makes its calls direct.
 Expansion default_comparer(const Site& s) {
+    if (const TypeDesc* owner = s.method->owner(); owner->is_canonical()) {
+        const MethodDesc* instance = il::support_method(s.e.types, "Shared" + std::string(owner->name()), "Instance");
+        return call(s.e, s.e.types.instantiate(instance->owner(), owner->arguments())->member(instance), {});
+    }
     const TypeDesc* comparer = il::default_comparer(s.e.runtime, s.method->owner());
     return Operand(s.e.address(SymbolKind::Singleton, comparer), comparer);
 }
@@ -144,9 +157,9 @@ constexpr Intrinsic kRows[] = {
     {kType, "get_IsValueType", ask<&TypeDesc::is_value_type>, kSometimes},
     {kType, "get_IsEnum", ask<&TypeDesc::is_enum>, kSometimes},
     {kType, "get_IsPrimitive", ask<&TypeDesc::is_primitive>, kSometimes},
-    {kType, "get_IsInterface", ask<&TypeDesc::is_interface>, kSometimes},
+    {kType, "get_IsInterface", unless_placeholder<ask<&TypeDesc::is_interface>>, kSometimes},
     {kType, "get_IsByRefLike", ask<&TypeDesc::is_byref_like>, kSometimes},
-    {kType, "get_IsGenericType", ask<&TypeDesc::is_instantiation>, kSometimes},
+    {kType, "get_IsGenericType", unless_placeholder<ask<&TypeDesc::is_instantiation>>, kSometimes},
     {kType, "IsAssignableFrom", is_assignable<1, 0>, kSometimes},
     {kType, "IsAssignableTo", is_assignable<0, 1>, kSometimes},
     {kType, "GetEnumUnderlyingType", enum_underlying_type, kSometimes},

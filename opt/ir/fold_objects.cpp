@@ -3,6 +3,7 @@
 
 #include "frontend/runtime/object_layout.h"
 #include "frontend/runtime/runtime.h"
+#include "frontend/types/canonical.h"
 #include "frontend/types/field_desc.h"
 #include "frontend/types/type_desc.h"
 
@@ -43,6 +44,7 @@ std::optional<bool> are_same_address(const Inst& a, const Inst& b) {
     const Symbol& x = *a.symbol();
     const Symbol& y = *b.symbol();
     if (&x == &y || (x.is_method_table() && y.is_method_table() && x.type == y.type)) return a.number == b.number;
+    if (x.type && y.type && x.type != y.type && may_be_same(x.type, y.type)) return std::nullopt;
     const auto is_unique = [](const Inst& address) {
         return address.number == 0 && (address.symbol()->is_object() || address.symbol()->is_method_table());
     };

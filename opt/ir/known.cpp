@@ -348,6 +348,7 @@ const TypeDesc* method_table_type(const Function& function, Value value) {
 
 std::optional<bool> decide_cast(const TypeDesc* from, const TypeDesc* to) {
     if (can_cast(from, to)) return true;
+    if (from->is_canonical() || to->is_canonical()) return std::nullopt;
     if (to->is_interface() && casts_dynamically(from)) return std::nullopt;
     return false;
 }

@@ -23,10 +23,34 @@ constexpr std::string_view kPlaces[] = {"unknown", "field", "element", "static",
 constexpr std::string_view kFlags[] = {"volatile", "no_barrier", "transition", "pure",
                                        "not_null", "guarded",    "tail"}; // by bit
 constexpr std::string_view kRegionKinds[] = {"body", "try", "catch", "filtered_catch", "filter", "fault"};
-constexpr std::string_view kSymbolKinds[] = {
-    "external",   "method",        "unboxing_stub", "method_table",    "constructible", "runtime_type",
-    "string",     "singleton",     "plain_statics", "class_init_flag", "gc_statics",    "thread_statics",
-    "field_data", "method_handle", "field_handle",  "pinvoke_cell",    "counters",      "profile_table"};
+constexpr std::string_view kSymbolKinds[] = {"external",
+                                             "method",
+                                             "unboxing_stub",
+                                             "method_table",
+                                             "constructible",
+                                             "runtime_type",
+                                             "string",
+                                             "singleton",
+                                             "plain_statics",
+                                             "class_init_flag",
+                                             "gc_statics",
+                                             "thread_statics",
+                                             "field_data",
+                                             "method_handle",
+                                             "field_handle",
+                                             "pinvoke_cell",
+                                             "type_recipe",
+                                             "constructible_recipe",
+                                             "statics_recipe",
+                                             "context_recipe",
+                                             "code_recipe",
+                                             "boxed_code_recipe",
+                                             "slot_recipe",
+                                             "method_handle_recipe",
+                                             "field_handle_recipe",
+                                             "template_table",
+                                             "counters",
+                                             "profile_table"};
 
 // Whether the op's address is its first operand plus `number`, and its detail an Access.
 constexpr bool is_access(Op op) {

@@ -88,9 +88,10 @@ private:
 
     std::optional<Decision> decide_dispatch(Value value) {
         const Inst& inst = function_[value];
+        const TypeBound bound = bound_of_operand(value, 0);
+        if (!knows_all_receivers(surroundings_, inst.method(), bound)) return std::nullopt;
         llvm::SmallVector<Receiver, 8> storage;
-        const llvm::ArrayRef<Receiver> receivers =
-            possible_receivers(surroundings_, inst.method(), bound_of_operand(value, 0), storage);
+        const llvm::ArrayRef<Receiver> receivers = possible_receivers(surroundings_, inst.method(), bound, storage);
         if (receivers.empty()) return Decision{Decision::Kind::NoReceiver};
         const bool may_test =
             inst.op == Op::CallVirtual && !(inst.flags & kGuarded) && surroundings_.effort >= Effort::Normal;

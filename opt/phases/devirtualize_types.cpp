@@ -15,11 +15,11 @@ namespace {
 constexpr unsigned kMostDepth = 3;
 
 // The class library passes delegates off as other delegates, and nothing checks what a variable of an interface type
-// holds, so those declarations prove nothing.
+// holds, so those declarations prove nothing. A placeholder means another type in each method that is inlined.
 TypeBound declared(const TypeDesc* type) {
     const bool is_trusted =
         type && type->is_reference_type() && !type->is_object() && !type->is_interface() && !type->is_delegate();
-    return {is_trusted ? type : nullptr};
+    return {is_trusted && !type->is_canonical() ? type : nullptr};
 }
 
 const TypeDesc* declared_result_type(const MethodDesc* method) {

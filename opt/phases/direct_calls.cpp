@@ -26,6 +26,11 @@ llvm::ArrayRef<Receiver> possible_receivers(const Surroundings& surroundings, co
     return storage.empty() ? all : storage;
 }
 
+bool knows_all_receivers(const Surroundings& surroundings, const MethodDesc* slot, const TypeBound& bound) {
+    if (!surroundings.reachable.is_open(slot) || bound.is_exact) return true;
+    return !possible_types(surroundings, bound).empty() && !surroundings.hierarchy.is_open(bound.type);
+}
+
 Value CallChain::has_type(const TypeDesc* type) {
     Function& function = builder_.function;
     if (table_ == Value::None) table_ = builder_.method_table_of(function.operand(call_[0], 0));

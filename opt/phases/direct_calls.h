@@ -17,6 +17,10 @@ llvm::ArrayRef<const TypeDesc*> possible_types(const Surroundings& surroundings,
 llvm::ArrayRef<Receiver> possible_receivers(const Surroundings& surroundings, const MethodDesc* slot,
                                             const TypeBound& bound, llvm::SmallVectorImpl<Receiver>& storage);
 
+// Whether those are all. Otherwise the object may be of a type that is made at run time, and the call must stay virtual
+// for the objects that no test picks out.
+bool knows_all_receivers(const Surroundings& surroundings, const MethodDesc* slot, const TypeBound& bound);
+
 // Replaces a CallVirtual or a CallIndirect, within expand_block, with a chain of tests and direct calls.
 class CallChain {
 public:

@@ -99,9 +99,10 @@ private:
     Plan plan_virtual(Value call) {
         const Inst& inst = function_[call];
         llvm::SmallVector<Receiver, 8> storage;
-        const llvm::ArrayRef<Receiver> receivers = possible_receivers(
-            surroundings_, inst.method(), types_.bound(function_.operand(call, 0), inst.block), storage);
+        const TypeBound bound = types_.bound(function_.operand(call, 0), inst.block);
+        const llvm::ArrayRef<Receiver> receivers = possible_receivers(surroundings_, inst.method(), bound, storage);
         Plan plan{worthwhile(virtual_cases(surroundings_.sites.at(function_, call), receivers), inst.block)};
+        if (!knows_all_receivers(surroundings_, inst.method(), bound)) return plan;
         for (size_t count = 0; count <= plan.cases.size(); ++count) {
             plan.otherwise = only_other_target(receivers, llvm::ArrayRef(plan.cases).take_front(count));
             if (plan.otherwise) plan.cases.truncate(count);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "frontend/profile/profile.h"
+#include "frontend/types/canonical.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -15,8 +16,6 @@ class Function;
 class MethodDesc;
 class Runtime;
 class TypeDesc;
-
-constexpr std::string_view kSupportAssembly = "Aotc.Support";
 
 struct MethodProbes {
     // The count of the shared counter at `source` belongs to a counter of `method` too. Both are offsets in storage.

@@ -81,7 +81,7 @@ Borrowing::Borrowing(llvm::ArrayRef<Function*> bodies, const Reachable& discover
         if (reading.uses != AddressUses()) callees_[direct(body->method)] = reading.uses;
     std::vector<const CalledSlot*> slots;
     for (const CalledSlot& called : discovered.slots)
-        if (!called.receivers.empty() && callees_.contains(direct(called.receivers[0].target)))
+        if (!called.is_open && !called.receivers.empty() && callees_.contains(direct(called.receivers[0].target)))
             slots.push_back(&called);
 
     for (bool is_settled = false; !std::exchange(is_settled, true);) {

@@ -2,6 +2,7 @@
 
 #include "frontend/runtime/dispatch.h"
 #include "frontend/types/casting.h"
+#include "frontend/types/type_desc.h"
 #include "opt/program/hierarchy.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -15,8 +16,9 @@ CastCodes::CastCodes(const Hierarchy& hierarchy, llvm::ArrayRef<const TypeDesc*>
     for (const TypeDesc* type : tested) {
         const llvm::ArrayRef<const TypeDesc*> candidates = hierarchy.instances_of(type);
         if (type->is_object() || (candidates.size() <= 1 && !has_lenient_casts(type))) continue;
-        const auto instances = llvm::make_filter_range(
-            candidates, [&](const TypeDesc* each) { return !casts_dynamically(each) || can_cast(each, type); });
+        const auto instances = llvm::make_filter_range(candidates, [&](const TypeDesc* each) {
+            return !each->is_canonical() && (!casts_dynamically(each) || can_cast(each, type));
+        });
         uint64_t taken = 0;
         for (const TypeDesc* instance : instances) taken |= words_.lookup(instance);
         for (uint8_t byte = 0; byte < kCompleteByte; ++byte) {

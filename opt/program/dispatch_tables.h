@@ -14,10 +14,10 @@ class SymbolTable;
 
 class DispatchTables {
 public:
-    // No call goes through the first `reserved` slots.
     DispatchTables(const Reachable& reachable, SymbolTable& symbols, uint32_t reserved = 0);
 
     // Method and UnboxingStub symbols, and null where nothing is called. Empty exactly if the type is not constructed.
+    // A template's shape has recipes too: a SlotRecipe where the code depends on the slot's generic arguments.
     [[nodiscard]] llvm::ArrayRef<const Symbol*> vtable(const TypeDesc* type) const;
     // Where a call of `method`, which reachability saw, finds its target.
     [[nodiscard]] uint32_t slot_index(const MethodDesc* method) const;
@@ -29,5 +29,9 @@ private:
 
 // The code that runs `target` when it is given the object itself.
 const Symbol* entry_for_object(SymbolTable& symbols, const MethodDesc* target);
+// The same if `takes_object`, else the method's own; for a canonical method, the recipe for that.
+const Symbol* code_for(SymbolTable& symbols, const MethodDesc* method, bool takes_object);
+// What the thunk of a CodeRecipe or a BoxedCodeRecipe leads to.
+const MethodDesc* entry_of(const Symbol& recipe);
 
 } // namespace aotc

@@ -1,9 +1,11 @@
 #include "opt/program/field_uses.h"
 
+#include "frontend/types/canonical.h"
 #include "frontend/types/type_system.h"
 #include "opt/ir/function.h"
 #include "opt/program/early_escapes.h"
 #include "opt/program/reachable.h"
+#include "opt/program/templates.h"
 #include "opt/program/workers.h"
 #include "opt/reflection/reflected.h"
 
@@ -49,7 +51,8 @@ std::vector<const FieldDesc*> find_shared_arrays(const Function& function) {
 
 } // namespace
 
-FieldUses::FieldUses(llvm::ArrayRef<Function*> bodies, const Reachable& discovered, Workers& workers) {
+FieldUses::FieldUses(llvm::ArrayRef<Function*> bodies, const Reachable& discovered, Workers& workers)
+    : templates_(discovered.templates.get()) {
     std::vector<std::vector<const FieldDesc*>> shared(bodies.size());
     workers.for_each(bodies.size(), [&](size_t index) { shared[index] = find_shared_arrays(*bodies[index]); });
 
@@ -79,11 +82,15 @@ const FieldDesc* FieldUses::identity_of(const FieldDesc* field) {
 }
 
 uint16_t FieldUses::of(const FieldDesc* field) const {
-    if (field->is_static()) return uses_.lookup(field);
+    if (field->is_static()) return are_statics_shared(field->owner()) ? kAnyUse : uses_.lookup(field);
     // Native code and pointers go from one field of such a class to the next.
     using namespace metadata::type_flags;
     const bool has_fixed_layout = field->owner()->flags() & (kSequentialLayout | kExplicitLayout);
     return has_fixed_layout ? kAnyUse : uses_.lookup(field->definition()) | overlaid_.lookup(field->offset());
+}
+
+bool FieldUses::are_statics_shared(const TypeDesc* type) const {
+    return templates_ && (type->is_canonical() || templates_->with_shared_statics.contains(type));
 }
 
 bool FieldUses::is_always_zero(const FieldDesc* field) const {
@@ -131,6 +138,7 @@ void FieldUses::add_reflection(const Reachable& discovered) {
 // A class is laid over objects of other classes if it is cast to from an unrelated one, or has no objects of its own.
 void FieldUses::add_overlays(llvm::ArrayRef<FieldNotes::Pun> puns) {
     for (auto [type, is_unrelated] : puns) {
+        if (!is_unrelated && type->is_canonical() && templates_ && templates_->views.contains(shape_of(type))) continue;
         for (; type && (is_unrelated || !with_objects_.contains(type)); type = type->base()) {
             for (const FieldDesc* field : type->fields()) {
                 if (field->is_static()) continue;

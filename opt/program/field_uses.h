@@ -12,6 +12,7 @@ namespace aotc {
 class Function;
 class Workers;
 struct Reachable;
+struct Templates;
 
 class FieldUses {
 public:
@@ -31,6 +32,8 @@ public:
     [[nodiscard]] bool is_direct(const FieldDesc* field) const;
     // Whether it never changes once any code but its initializer can see it.
     [[nodiscard]] bool is_stable(const FieldDesc* field) const;
+    // Whether shared code may use the type's statics, which it finds only at run time.
+    [[nodiscard]] bool are_statics_shared(const TypeDesc* type) const;
 
 private:
     void add(const FieldDesc* field, uint16_t uses) { uses_[identity_of(field)] |= uses; }
@@ -38,6 +41,7 @@ private:
     void add_overlays(llvm::ArrayRef<FieldNotes::Pun> puns);
 
     llvm::DenseMap<const FieldDesc*, uint16_t> uses_;
+    const Templates* templates_;
     llvm::DenseSet<const TypeDesc*> with_objects_; // of their own or of derived classes
     llvm::DenseMap<uint32_t, uint16_t> overlaid_;  // the uses that any object may get, by offset
 };

@@ -3,6 +3,8 @@
 #include "frontend/runtime/dispatch.h"
 #include "frontend/types/casting.h"
 #include "frontend/types/type_system.h"
+#include "opt/program/reachable.h"
+#include "opt/program/templates.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -68,6 +70,17 @@ Hierarchy::Hierarchy(llvm::ArrayRef<const TypeDesc*> constructed) {
             for (const TypeFamily family : families_above(type)) below_[family].push_back(type);
 }
 
+Hierarchy::Hierarchy(const Reachable& reachable) : Hierarchy(reachable.constructed) {
+    templates_ = reachable.templates;
+}
+
+bool Hierarchy::is_open(const TypeDesc* type) const {
+    if (!templates_) return false;
+    if (type->is_canonical()) return true;
+    const auto family = below_.find(family_of(type));
+    return templates_->may_have_instance(type, family != below_.end() && llvm::is_contained(family->second, type));
+}
+
 llvm::ArrayRef<const TypeDesc*> Hierarchy::instances_of(const TypeDesc* type) const {
     if (type->is_nullable()) type = type->arguments()[0];
     {
@@ -80,6 +93,11 @@ llvm::ArrayRef<const TypeDesc*> Hierarchy::instances_of(const TypeDesc* type) co
             llvm::copy_if(family->second, std::back_inserter(instances), [&](const TypeDesc* candidate) {
                 return key == kDynamicCasters || can_cast(candidate, type);
             });
+    if (is_open(type))
+        for (const unsigned index : {0, 1}) {
+            const TypeDesc* unknown = type->system().placeholder(index);
+            instances.push_back(type->is_array() ? unknown->vector_type() : unknown);
+        }
     const std::lock_guard lock(mutex_);
     return instances_.try_emplace(type, std::move(instances)).first->second;
 }

@@ -9,12 +9,15 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <cstdint>
+#include <memory>
 #include <shared_mutex>
 #include <vector>
 
 namespace aotc {
 
 class TypeDesc;
+struct Reachable;
+struct Templates;
 
 using TypeFamily = uint64_t;
 
@@ -32,13 +35,19 @@ bool has_lenient_casts(const TypeDesc* type);
 class Hierarchy {
 public:
     explicit Hierarchy(llvm::ArrayRef<const TypeDesc*> constructed);
+    explicit Hierarchy(const Reachable& reachable);
 
+    // Whether an instance may have a type that is made at run time, and is not among the constructed.
+    [[nodiscard]] bool is_open(const TypeDesc* type) const;
     // In an order that follows from `constructed`. Unless the type has lenient casts, no other object is an instance.
     // For an interface this has every type that casts dynamically, whose objects need not be instances.
+    // For an open type it ends with two placeholders, or arrays of them, of which decide_cast knows nothing. They stand
+    // for the unknown types, so code must never test for them.
     [[nodiscard]] llvm::ArrayRef<const TypeDesc*> instances_of(const TypeDesc* type) const;
 
 private:
     llvm::DenseMap<TypeFamily, std::vector<const TypeDesc*>> below_;
+    std::shared_ptr<const Templates> templates_;
     mutable std::shared_mutex mutex_;
     mutable llvm::DenseMap<const TypeDesc*, std::vector<const TypeDesc*>> instances_;
 };

@@ -1,6 +1,7 @@
 #include "opt/program/needs.h"
 
 #include "frontend/runtime/symbol.h"
+#include "frontend/types/canonical.h"
 #include "frontend/types/type_system.h"
 #include "frontend/types/virtuals.h"
 #include "opt/ir/function.h"
@@ -41,6 +42,7 @@ private:
 
     void add_symbol(const Symbol* symbol) {
         if (symbol->is_method_table() || symbol->is_object()) load_type(symbol->type);
+        if (symbol->is_recipe() && symbol->method) std::ignore = shape_of(symbol->method)->signature();
         add(Need::Kind::Address, symbol);
     }
 

@@ -15,7 +15,7 @@ namespace aotc {
 struct Program {
     // `tested` are the types of the casts that should be quick, the most important first.
     Program(Runtime& runtime, Reachable needed, llvm::ArrayRef<const TypeDesc*> tested)
-        : runtime(runtime), reachable(std::move(needed)), hierarchy(reachable.constructed), casts(hierarchy, tested),
+        : runtime(runtime), reachable(std::move(needed)), hierarchy(reachable), casts(hierarchy, tested),
           dispatch(reachable, runtime.symbols, casts.empty() ? 0 : 1),
           gc_statics(reachable.with_gc_statics, StaticArea::Gc),
           thread_statics(reachable.with_thread_statics, StaticArea::Thread) {}

@@ -4,6 +4,7 @@
 #include "frontend/runtime/runtime.h"
 #include "frontend/types/type_system.h"
 #include "opt/ir/initial_state.h"
+#include "opt/program/dispatch_tables.h"
 #include "opt/program/hierarchy.h"
 #include "opt/program/startup_order.h"
 #include "opt/program/workers.h"
@@ -29,6 +30,13 @@ unsigned generic_depth(const MethodDesc* method) {
     return depth;
 }
 
+// Reflection makes objects of most classes only if it keeps their constructors, and then it says so. Marshal asks its
+// questions of a class with a layout through the vtable.
+bool needs_constructor(const TypeDesc* type) {
+    return type->kind() == TypeKind::Class && !type->is_delegate() &&
+           !(type->flags() & (metadata::type_flags::kSequentialLayout | metadata::type_flags::kExplicitLayout));
+}
+
 template <typename Set> std::vector<typename Set::value_type> sorted(const Set& set) {
     std::vector<typename Set::value_type> list(set.begin(), set.end());
     llvm::sort(list, ByStableHash());
@@ -52,7 +60,8 @@ public:
         std::vector<Root> late_roots;
         while (find_late_roots) {
             const std::vector<Root> more =
-                find_late_roots({methods_, named_.getArrayRef(), constructed_.getArrayRef(), slots_});
+                find_late_roots({methods_, named_.getArrayRef(), constructed_.getArrayRef(), slots_,
+                                 symbols_.getArrayRef(), with_used_statics_.getArrayRef()});
             if (more.empty()) break;
             for (const Root& root : more) {
                 from_ = result_.reached_from.contains(root.reason) ? root.reason : nullptr;
@@ -122,13 +131,17 @@ private:
     }
 
     void use_symbol(const Symbol* symbol) {
-        if (!symbols_.insert(symbol).second) return;
+        if (!symbols_.insert(symbol)) return;
         switch (symbol->kind) {
         case SymbolKind::Method:
         case SymbolKind::UnboxingStub: return reach(symbol->method);
+        case SymbolKind::CodeRecipe:
+        case SymbolKind::BoxedCodeRecipe: return reach(entry_of(*symbol));
         case SymbolKind::MethodTable: return name(symbol->type);
-        case SymbolKind::Constructible:
-        case SymbolKind::RuntimeType: return expose_to_reflection(symbol->type);
+        case SymbolKind::Constructible: construct(symbol->type); return expose_to_reflection(symbol->type);
+        case SymbolKind::RuntimeType:
+            needs_constructor(symbol->type) ? name(symbol->type) : construct(symbol->type);
+            return expose_to_reflection(symbol->type);
         case SymbolKind::Singleton: return construct(symbol->type);
         case SymbolKind::Frozen: construct(symbol->type); return use_contents(symbol);
         case SymbolKind::PlainStatics: use_statics(symbol->type); return use_contents(symbol);
@@ -240,7 +253,6 @@ private:
     }
 
     void expose_to_reflection(const TypeDesc* type) {
-        construct(type);
         if (exposed_.insert(type) && reflection_initializes_) initialize_for_reflection(type);
     }
 
@@ -259,11 +271,12 @@ private:
 
     void initialize(const TypeDesc* type) {
         if (initial_state_ && initial_state_->is_initialized(type)) return;
+        use_statics(type);
         if (lazily_initialized_.insert(type).second) reach(type->static_constructor());
     }
 
     void use_statics(const TypeDesc* type) {
-        if (!with_used_statics_.insert(type).second) return;
+        if (!with_used_statics_.insert(type)) return;
         use_assembly(type->assembly());
         if (!runtime_.has_eager_class_constructor(type)) return;
         result_.reachable.eager_constructors.push_back(type->static_constructor());
@@ -304,6 +317,7 @@ private:
         if (earlier_) reachable.reflected = earlier_->reflected;
         if (earlier_) reachable.initial_state = earlier_->initial_state;
         if (earlier_) reachable.memory_facts = earlier_->memory_facts;
+        if (earlier_) reachable.set_templates(earlier_->templates);
         return std::move(result_);
     }
 
@@ -331,11 +345,11 @@ private:
     llvm::DenseSet<const MethodDesc*> called_;
     std::vector<CalledSlot> slots_;
     llvm::DenseMap<TypeFamily, Family> families_;
-    llvm::DenseSet<const Symbol*> symbols_;
+    llvm::SetVector<const Symbol*> symbols_;
     llvm::DenseSet<const Assembly*> assemblies_;
-    llvm::SetVector<const TypeDesc*> named_, constructed_, exposed_;
+    llvm::SetVector<const TypeDesc*> named_, constructed_, exposed_, with_used_statics_;
     TypeSet caught_;
-    TypeSet lazily_initialized_, with_used_statics_, gc_statics_, thread_statics_;
+    TypeSet lazily_initialized_, gc_statics_, thread_statics_;
 };
 
 } // namespace

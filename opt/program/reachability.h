@@ -34,6 +34,8 @@ struct Findings {
     llvm::ArrayRef<const TypeDesc*> named;
     llvm::ArrayRef<const TypeDesc*> constructed;
     llvm::ArrayRef<CalledSlot> slots;
+    llvm::ArrayRef<const Symbol*> symbols;
+    llvm::ArrayRef<const TypeDesc*> with_statics; // whose static fields or constructor it uses
 };
 
 // Is asked each time that the search has nothing left to do, until it gives no more.

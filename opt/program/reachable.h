@@ -15,6 +15,7 @@ class TypeDesc;
 struct Reflected;
 struct Root;
 struct Symbol;
+struct Templates;
 
 // What a virtual call runs on objects of exactly one type.
 struct Receiver {
@@ -26,6 +27,7 @@ struct Receiver {
 struct CalledSlot {
     const MethodDesc* slot;          // as slot_of() gives it
     std::vector<Receiver> receivers; // every constructed type that answers it
+    bool is_open = false;            // so may types that are made at run time, with other code
 };
 
 struct Reachable {
@@ -52,15 +54,22 @@ struct Reachable {
     // What no IR shows the need of, and what reflection can see because of it. Both are null if there is nothing.
     std::shared_ptr<const std::vector<Root>> late_roots;
     std::shared_ptr<const Reflected> reflected;
+    // From which types are made at run time; null if none can be.
+    std::shared_ptr<const Templates> templates;
     // Found after discovery; null if that was left out.
     std::shared_ptr<const InitialState> initial_state;
     std::shared_ptr<const MemoryFacts> memory_facts;
+
+    // Marks the open slots too.
+    void set_templates(std::shared_ptr<const Templates> found);
 
     [[nodiscard]] bool has_code(const MethodDesc* method) const;
     [[nodiscard]] bool is_constructed(const TypeDesc* type) const;
     [[nodiscard]] bool is_lazily_initialized(const TypeDesc* type) const;
     // Of a call of `method`, which must be one that reachability saw.
     [[nodiscard]] llvm::ArrayRef<Receiver> receivers(const MethodDesc* method) const;
+    // Whether those are not all: see CalledSlot.
+    [[nodiscard]] bool is_open(const MethodDesc* method) const;
 };
 
 } // namespace aotc

@@ -1,8 +1,8 @@
 #include "opt/reflection/analysis.h"
 
+#include "frontend/types/canonical.h"
 #include "frontend/types/casting.h"
 #include "frontend/types/virtuals.h"
-#include "opt/profile/instrument.h"
 #include "opt/program/workers.h"
 #include "opt/reflection/descriptors.h"
 #include "opt/reflection/sites.h"
@@ -60,6 +60,8 @@ public:
         return abilities_ == 0 ? nullptr : std::make_shared<const Reflected>(keeper_.reflected());
     }
 
+    [[nodiscard]] bool is_used() const { return abilities_ != 0; }
+
     [[nodiscard]] std::vector<std::string> warnings() const {
         std::vector<std::string> all = descriptors_.warnings;
         llvm::append_range(all, doubts_.warnings(learned_.has_any()));
@@ -87,11 +89,16 @@ private:
             keeper_.note_type(type);
             if (type->is_instantiation()) take_type_arguments(type->assembly(), type->token(), type->arguments());
         }
-        for (const TypeDesc* type : constructed_.advance(found.constructed)) {
-            keeper_.note_instantiation(type);
-            if (type->is_delegate()) delegates_.push_back(type);
-            if (provenances_.is_own(type->assembly())) defaults_.add(type, Defaults::Use::Made);
-        }
+        for (const TypeDesc* type : constructed_.advance(found.constructed)) take_constructed(type);
+        for (const Symbol* symbol : symbols_.advance(found.symbols))
+            if (symbol->kind == SymbolKind::ConstructibleRecipe && !symbol->type->is_placeholder())
+                take_constructed(shape_of(symbol->type));
+    }
+
+    void take_constructed(const TypeDesc* type) {
+        keeper_.note_instantiation(type);
+        if (type->is_delegate()) delegates_.push_back(type);
+        if (provenances_.is_own(type->assembly())) defaults_.add(type, Defaults::Use::Made);
     }
 
     void take_method(const MethodDesc* method) {
@@ -117,8 +124,17 @@ private:
     }
 
     void take_type_arguments(const Assembly* assembly, metadata::Token generic, TypeList arguments) {
-        for (const auto [row, argument] : llvm::zip(assembly->module().generic_params_of(generic), arguments))
-            keeper_.members(argument, annotation_of(assembly, {metadata::Table::GenericParam, row}));
+        for (const auto [row, argument] : llvm::zip(assembly->module().generic_params_of(generic), arguments)) {
+            Members kinds = annotation_of(assembly, {metadata::Table::GenericParam, row});
+            if (!argument->is_placeholder()) {
+                keeper_.members(argument, kinds);
+                continue;
+            }
+            // Shared code may be given any type, and finds even the constructor for `new T()` by reflection.
+            if (assembly->module().generic_param(row).flags & metadata::generic_flags::kDefaultConstructor)
+                kinds |= kDefaultConstructor;
+            if (kinds != 0) defaults_.want(keeper_.reason, kinds);
+        }
     }
 
     void take_flows(const MethodDesc* method, Flows& flows) {
@@ -155,6 +171,7 @@ private:
         if (provenance != Provenance::ClassLibrary && type->is_delegate()) guesser_.add_candidate(type);
         if (provenance == Provenance::Own || is_own || (is_argument && type->is_instantiation()))
             defaults_.add(type, Defaults::Use::Named);
+        if (provenance == Provenance::Own || is_own) keeper_.type(type); // for an interface map, say
     }
 
     // The rules, until they have nothing to add
@@ -209,7 +226,7 @@ private:
         for (const std::string& name : options_.projects)
             if (const Assembly* assembly = runtime_.types.find_assembly(name)) sites_.keep_all_types(assembly);
         for (const Assembly* assembly : assemblies_)
-            if (provenances_.is_own(assembly) && assembly->name() != kSupportAssembly) sites_.keep_all_types(assembly);
+            if (provenances_.is_own(assembly)) sites_.keep_all_types(assembly);
     }
 
     void keep_arrays() {
@@ -270,7 +287,7 @@ private:
 
     unsigned abilities_ = 0;
     bool has_run_ = false;
-    Cursor tested_, methods_, slots_, named_, constructed_;
+    Cursor tested_, methods_, slots_, named_, constructed_, symbols_;
     Cursor fields_, attribute_arguments_, invocations_, arrays_, operands_;
     llvm::SetVector<const Assembly*> assemblies_;
     llvm::DenseSet<const TypeDesc*> owners_;
@@ -288,6 +305,8 @@ ReflectionAnalysis::~ReflectionAnalysis() = default;
 
 std::vector<Root> ReflectionAnalysis::find_roots(const Findings& found) { return state_->find_roots(found); }
 std::shared_ptr<const Reflected> ReflectionAnalysis::result() const { return state_->result(); }
+bool ReflectionAnalysis::is_used() const { return state_->is_used(); }
+
 std::vector<std::string> ReflectionAnalysis::warnings() const { return state_->warnings(); }
 
 } // namespace aotc

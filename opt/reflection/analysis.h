@@ -28,6 +28,8 @@ public:
 
     // Once the search has ended. The first is null if reflection sees nothing.
     [[nodiscard]] std::shared_ptr<const Reflected> result() const;
+    // Whether the program reflects, as far as find_roots has seen.
+    [[nodiscard]] bool is_used() const;
     [[nodiscard]] std::vector<std::string> warnings() const;
 
 private:

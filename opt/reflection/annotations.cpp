@@ -2,6 +2,7 @@
 
 #include "frontend/types/associations.h"
 #include "frontend/types/attributes.h"
+#include "frontend/types/canonical.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
@@ -97,6 +98,7 @@ Provenance Provenances::of(const Assembly* assembly) const {
 
 // Without a project's word for it, a strong name is the mark of a published library.
 Provenance Provenances::judge(const Assembly* assembly) const {
+    if (assembly->name() == kSupportAssembly) return Provenance::ClassLibrary;
     if (assembly == assembly->system().entry_assembly() || llvm::is_contained(options_.projects, assembly->name()))
         return Provenance::Own;
     const llvm::StringRef pack =

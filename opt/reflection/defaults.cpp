@@ -11,7 +11,7 @@ bool is_compilers_own(const TypeDesc* type) {
 }
 
 void Defaults::add(const TypeDesc* type, Use use) {
-    if (type->is_open() || type->depth() > kDeepestGuess || is_compilers_own(type)) return;
+    if (type->is_open() || type->is_placeholder() || type->depth() > kDeepestGuess || is_compilers_own(type)) return;
     if (!subjects_.insert({type, uint8_t(use)})) return;
     guesser_.add_candidate(type);
     if (type->element()) add(type->element(), use);

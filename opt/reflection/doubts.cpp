@@ -20,8 +20,8 @@ constexpr Wording kWordings[] = {
      "keep others with --train, [DynamicallyAccessedMembers] or --descriptor"},
     {"looks for types that are known only at run time, and may miss any that is not the application's own",
      "keep others with --root-assembly or --descriptor"},
-    {"makes a generic type or method with arguments that are known only at run time; using one that aotc did not "
-     "foresee will throw",
+    {"makes a generic type or method with arguments that are known only at run time; using one over a value type "
+     "that aotc did not foresee will throw",
      "use --train, which compiles those that a run asks for"},
     {"uses Reflection.Emit, and will throw: a compiled program has no JIT",
      "use expression trees or a source generator, or test RuntimeFeature.IsDynamicCodeSupported first",

@@ -3,6 +3,7 @@
 #include "frontend/runtime/call_shape.h"
 #include "frontend/runtime/object_layout.h"
 #include "frontend/runtime/runtime.h"
+#include "opt/import/share.h"
 #include "opt/ir/known.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -88,8 +89,12 @@ private:
     void visit_symbol(const Symbol* symbol) {
         switch (symbol->kind) {
         case SymbolKind::RuntimeType: return flows_.typeofs.push_back(symbol->type);
+        case SymbolKind::MethodHandleRecipe:
         case SymbolKind::MethodHandle: return flows_.method_handles.push_back(symbol->method);
+        case SymbolKind::FieldHandleRecipe:
         case SymbolKind::FieldHandle: return flows_.field_handles.push_back(symbol->field);
+        case SymbolKind::CodeRecipe:
+        case SymbolKind::BoxedCodeRecipe:
         case SymbolKind::Method:
         case SymbolKind::UnboxingStub: return flows_.addressed_methods.push_back(symbol->method);
         default: return;
@@ -231,11 +236,13 @@ private:
         case Op::TypeObject: {
             const Value table = function_.operand(value, 0);
             if (const TypeDesc* type = method_table_type(function_, table)) return Origin{Kind::Type, type};
+            if (const Symbol* recipe = recipe_behind(function_, table)) return constant(recipe);
             if (function_[table].op != Op::Load) return Origin();
             return Origin{Kind::TypeOfObject, declared_type(function_.operand(table, 0))};
         }
         case Op::Call:
         case Op::CallVirtual:
+            if (const Symbol* recipe = recipe_behind(function_, value)) return constant(recipe);
             if (const Site* site = site_of(value)) return Origin{Kind::Call, site};
             return inst.method()->signature().result->is_reference_type() ? Origin{Kind::Result, inst.method()}
                                                                           : Origin();
@@ -246,6 +253,9 @@ private:
     static Origin constant(const Symbol* symbol) {
         switch (symbol->kind) {
         case SymbolKind::RuntimeType: return {Kind::Type, symbol->type};
+        case SymbolKind::ConstructibleRecipe:
+            return symbol->type->is_placeholder() ? Origin() : Origin{Kind::Type, symbol->type};
+        case SymbolKind::MethodHandleRecipe:
         case SymbolKind::MethodHandle: return {Kind::Method, symbol->method};
         case SymbolKind::StringLiteral: return {Kind::Text, symbol};
         default: return {};
@@ -273,6 +283,7 @@ private:
     std::optional<uint32_t> parameter_of(Value value, const TypeDesc** type = nullptr) const {
         if (function_.called_from_native || !method_->token()) return std::nullopt;
         const CallShape shape = managed_shape(method_, function_.runtime->target);
+        if (function_[value].number >= std::ssize(shape.arguments)) return std::nullopt; // the context of shared code
         const uint32_t index = shape.arguments[function_[value].number].parameter;
         if (!shape.parameters[index].type->is_reference_type()) return std::nullopt;
         if (type) *type = shape.parameters[index].type;

@@ -1,5 +1,6 @@
 #include "opt/reflection/generics.h"
 
+#include "frontend/types/canonical.h"
 #include "frontend/types/casting.h"
 #include "opt/program/needs.h"
 #include "opt/reflection/keeper.h"
@@ -105,13 +106,16 @@ bool Generic::accepts(unsigned parameter, TypeList arguments) const {
     using namespace metadata::generic_flags;
     const TypeDesc* argument = arguments[parameter];
     const uint16_t flags = assembly()->module().generic_param(parameter_row(parameter)).flags;
+    // The pack checks each type that a placeholder comes to stand for.
+    if (argument->is_placeholder()) return !(flags & kValueType);
     if (!can_be_argument(argument) || ((flags & kReferenceType) && !argument->is_reference_type()) ||
         ((flags & kValueType) && (!argument->is_value_type() || argument->is_nullable())) ||
         ((flags & metadata::generic_flags::kDefaultConstructor) && !has_default_constructor(argument)))
         return false;
     const GenericContext context = type() ? GenericContext{arguments, {}} : GenericContext{{}, arguments};
     return llvm::all_of(constraints(parameter), [&](const TypeDesc* constraint) {
-        return can_cast(argument, constraint->substitute(context));
+        constraint = constraint->substitute(context);
+        return can_cast(argument, constraint) || constraint->is_canonical();
     });
 }
 
@@ -130,6 +134,12 @@ std::optional<Origin> Generic::instantiate(TypeList arguments) const {
         }
     });
     return made;
+}
+
+std::optional<Origin> Generic::share(Arguments known) const {
+    const TypeDesc* any = assembly()->system().placeholder(0);
+    std::ranges::replace(known, nullptr, any);
+    return instantiate(shapes_of(known, type() ? 0 : leaves_of(method()->owner()).size()));
 }
 
 // Guesser
@@ -152,8 +162,9 @@ void Guesser::add_wanted(const TypeDesc* type) {
 
 void Guesser::add_candidate(const TypeDesc* type) {
     // A static class is abstract and sealed.
-    if (can_be_argument(type) && type->depth() < kDeepestGuess && !(type->is_abstract() && type->is_sealed()) &&
-        !candidates_.contains(type) && if_loadable([&] { load_type(type); }))
+    if (can_be_argument(type) && !type->is_canonical() && type->depth() < kDeepestGuess &&
+        !(type->is_abstract() && type->is_sealed()) && !candidates_.contains(type) &&
+        if_loadable([&] { load_type(type); }))
         candidates_.insert(type);
 }
 

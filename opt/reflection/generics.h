@@ -1,5 +1,5 @@
-// Generic types and methods that reflection instantiates. Every instantiation must be compiled beforehand, so where the
-// arguments are known only at run time, they are guessed:
+// Generic types and methods that reflection instantiates. A template serves all reference types, but each
+// instantiation over a value type must be compiled beforehand. So unknown arguments are guessed:
 //
 // - The instantiation is probably meant to be used as one of its bases or interfaces, and reflection learns which from
 //   a signature, a cast or a `typeof`. So each such type that matches a supertype of the definition gives arguments.
@@ -31,6 +31,8 @@ public:
     [[nodiscard]] llvm::SmallVector<const TypeDesc*, 2> likely_supertypes(unsigned parameter) const;
     // Absent unless the arguments satisfy the constraints, and the result loads.
     [[nodiscard]] std::optional<Origin> instantiate(TypeList arguments) const;
+    // The shape of the instantiations that have a reference type wherever these have one, or none.
+    [[nodiscard]] std::optional<Origin> share(Arguments known) const;
 
 private:
     explicit Generic(const Origin& origin) : origin_(origin) {}

@@ -70,10 +70,10 @@ const Association* Keeper::association_of(const MethodDesc* accessor) {
 }
 
 void Keeper::members(const TypeDesc* type, Members kinds, std::string_view name) {
-    if (kinds == 0 || type->is_generic_parameter()) return;
+    if (kinds == 0 || type->is_generic_parameter() || type->is_placeholder()) return;
     // An annotation on T? holds for T too.
     if (type->is_nullable() && type->is_instantiation()) members(type->arguments()[0], kinds, name);
-    if (type->is_value_type() && (kinds & kConstructors)) this->type(type); // it needs no constructor to be made
+    if (kinds & kConstructors) this->type(type); // it may be made without running one
     if_loadable([&] {
         if (kinds == kEverything)
             for (const TypeDesc* interface : type->interfaces()) declared_members(interface, kinds, name);

@@ -3,6 +3,7 @@
 #include "frontend/il/supplied.h"
 #include "frontend/il/supplied/reflection.h"
 #include "frontend/runtime/call_shape.h"
+#include "frontend/types/canonical.h"
 #include "frontend/types/virtuals.h"
 #include "opt/program/dispatch_tables.h"
 
@@ -69,6 +70,14 @@ void Keeper::need(Need::Kind kind, const void* subject) {
     if (needs_.insert({unsigned(kind), subject}).second) roots_.push_back({reason, {kind, false, subject}});
 }
 
+// A canonical type stands for those that are made at run time from its template.
+void Keeper::need_table(const TypeDesc* type, bool has_objects) {
+    using enum SymbolKind;
+    const SymbolKind kind = type->is_canonical() ? (has_objects ? ConstructibleRecipe : TypeRecipe)
+                                                 : (has_objects ? Constructible : MethodTable);
+    need(Need::Kind::Address, runtime_.symbols.get(kind, type));
+}
+
 // Assemblies and types
 
 void Keeper::assembly(const Assembly* assembly) {
@@ -83,15 +92,15 @@ bool Keeper::name(const TypeDesc* type) {
     const bool loads = (type->is_generic_definition() || is_closed(type)) && if_loadable([&] { load_type(type); });
     named_[type] = loads;
     if (!loads) return false;
-    reflected_.types.push_back(type);
-    need(Need::Kind::Address, runtime_.symbols.get(SymbolKind::MethodTable, type));
+    if (!type->is_canonical()) reflected_.types.push_back(type);
+    need_table(type, false);
     note_type(type);
     return true;
 }
 
 void Keeper::type(const TypeDesc* type) {
     if (!types_.insert(type).second || !name(type) || type->is_generic_definition()) return;
-    need(Need::Kind::Address, runtime_.symbols.get(SymbolKind::Constructible, type));
+    need_table(type, true);
     for (const TypeDesc* base = type; base; base = base->base()) add_instantiation(base);
 }
 
@@ -120,8 +129,7 @@ void Keeper::forwarders(const TypeDesc* type, std::string_view name) {
 void Keeper::signature_type(const TypeDesc* type) {
     if (type->is_byref()) type = type->element();
     if (!is_closed(type) || !name(type)) return;
-    if (type->is_value_type() || type->is_array() || type->is_delegate())
-        need(Need::Kind::Address, runtime_.symbols.get(SymbolKind::Constructible, type));
+    if (type->is_value_type() || type->is_array() || type->is_delegate()) need_table(type, true);
 }
 
 void Keeper::note_type(const TypeDesc* type) {
@@ -161,6 +169,7 @@ void Keeper::note_instantiation(const TypeDesc* type) {
 
 void Keeper::add_instantiation(const TypeDesc* type) {
     if (!type->is_instantiation() || !is_closed(type) || type->depth() > kDeepestGuess) return;
+    if (type->is_canonical()) type = shape_of(type);
     if (!definitions_[type->definition()].instantiations.insert(type)) return;
     // Copies, as keeping a member may add definitions.
     for (const MethodDesc* open : std::vector(definitions_[type->definition()].methods)) method(type->member(open));
@@ -194,6 +203,7 @@ void Keeper::describe(const MethodDesc* definition) {
 }
 
 void Keeper::method(const MethodDesc* method) {
+    if (is_canonical(method)) method = shape_of(method);
     if (!method->token() || !methods_.insert(method).second) return;
     if (!if_loadable([&] { std::ignore = method->signature(); })) return;
     const TypeDesc* owner = method->owner();
@@ -225,7 +235,8 @@ void Keeper::supply_code() {
 void Keeper::make_invocable(const MethodDesc* method) {
     const TypeDesc* owner = method->owner();
     if (method->is_static_constructor() && runtime_.has_lazy_class_constructor(owner))
-        need(Need::Kind::ClassInit, owner);
+        owner->is_canonical() ? need(Need::Kind::Address, runtime_.symbols.get(SymbolKind::StaticsRecipe, owner))
+                              : need(Need::Kind::ClassInit, owner);
     if (!can_be_invoked(method) || !llvm::all_of(method->arguments(), [&](auto* type) { return name(type); })) return;
     const MethodDesc* thunk = il::invoke_thunk(method);
     std::ignore = managed_shape(method, runtime_.target); // throws if a struct does not load
@@ -236,14 +247,12 @@ void Keeper::make_invocable(const MethodDesc* method) {
     for (const TypeDesc* parameter : method->signature().parameters) signature_type(parameter);
 
     const auto list = [&](const MethodDesc* target, bool through_slot) {
-        const Symbol* code = target->is_abstract() ? nullptr
-                             : target->is_static() ? runtime_.symbols.get(SymbolKind::Method, target)
-                                                   : entry_for_object(runtime_.symbols, target);
+        const Symbol* code = target->is_abstract() ? nullptr : code_for(runtime_.symbols, target, !target->is_static());
         if (code) need(Need::Kind::Address, code);
         reflected_.invocations.push_back({method, code, thunk, through_slot});
     };
     need(Need::Kind::Address, runtime_.symbols.get(SymbolKind::Method, thunk));
-    if (is_dispatched(method) && method->is_generic()) {
+    if (is_dispatched(method) && (method->is_generic() || is_canonical(method))) {
         list(il::virtual_caller(method), false);
         if (!method->is_abstract()) list(method, false); // only for Delegate.Method, which searches by the code
         return;
@@ -253,6 +262,7 @@ void Keeper::make_invocable(const MethodDesc* method) {
 }
 
 void Keeper::field(const FieldDesc* field) {
+    if (field->owner()->is_canonical()) field = shape_of(field->owner())->member(field);
     if (!fields_.insert(field).second || !if_loadable([&] { std::ignore = field->type(); })) return;
     const TypeDesc* owner = field->owner();
     if (owner->is_open()) return this->field(field->definition());
@@ -272,7 +282,10 @@ void Keeper::make_accessible(const FieldDesc* field) {
     const TypeDesc* owner = field->owner();
     signature_type(field->type());
     if (field->is_literal() || (field->has_rva() && owner->is_instantiation())) return;
-    if (field->is_in_static_area()) {
+    if (field->is_in_static_area() && owner->is_canonical()) {
+        if (field->is_thread_static()) return;
+        need(Need::Kind::Address, runtime_.symbols.get(SymbolKind::StaticsRecipe, owner));
+    } else if (field->is_in_static_area()) {
         std::ignore = owner->static_layout();
         if (runtime_.has_lazy_class_constructor(owner)) need(Need::Kind::ClassInit, owner);
         if (field->static_area() == StaticArea::Plain)

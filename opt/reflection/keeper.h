@@ -81,6 +81,7 @@ private:
 
     void need(Need::Kind kind, const void* subject);
     void forwarders(const TypeDesc* type, std::string_view name);
+    void need_table(const TypeDesc* type, bool has_objects);
     bool name(const TypeDesc* type);
     void signature_type(const TypeDesc* type);
     void describe(const MethodDesc* definition);

@@ -113,6 +113,7 @@ constexpr Row<unsigned> kAbilities[] = {
     {"System.Reflection.Runtime.Assemblies.NativeFormat", "NativeFormatRuntimeAssembly",
      "get_DefinedTypes get_ExportedTypes GetEntryPointInternal", 0},
     {kReflection, "Assembly", "Load", 0},
+    {"System.Runtime.CompilerServices", "RuntimeHelpers", "GetUninitializedObject", 0},
     {kReflection, "MethodBase", "GetMethodFromHandle", 0},
     {kReflection, "FieldInfo", "GetFieldFromHandle", 0},
     {"System.Reflection.Runtime.CustomAttributes.NativeFormat", "NativeFormatCustomAttributeData", ".ctor",

@@ -172,8 +172,9 @@ void Sites::make_generic(const Site& site) {
         if (!method->is_generic_definition() || !method->owner()->is_generic_definition()) continue;
         for (const TypeDesc* owner : c_.keeper.instantiations_of(method->owner())) {
             const Generic generic = *Generic::of({Kind::Method, owner->member(method)});
-            c_.guesser.try_each(generic, Generic::Arguments(generic.parameter_count()), site.named_nearby,
-                                kMostBlindGuessesInPackage, [&](const Origin& guessed) { keep(guessed); });
+            const Generic::Arguments unknown(generic.parameter_count());
+            keep_template(generic, unknown);
+            guess_blindly(generic, unknown, site.named_nearby, kMostBlindGuessesInPackage);
         }
         is_open = true;
     }
@@ -198,6 +199,16 @@ void Sites::guess_namesakes() {
     for (const MethodDesc* method : c_.keeper.reflected().methods)
         if (method->is_generic() && is_closed(method->owner()) && c_.keeper.keeps(method))
             listed[method->name()].push_back(method);
+    // Keeping a method adds to that list.
+    for (const MethodDesc* method : std::vector(c_.keeper.reflected().methods)) {
+        if (!method->is_generic() || !c_.keeper.keeps(method)) continue;
+        const TypeDesc* declarer = method->owner();
+        for (const TypeDesc* owner :
+             is_closed(declarer) ? std::vector{declarer} : c_.keeper.instantiations_of(declarer))
+            if (owner == declarer || owner->is_canonical())
+                keep_template(*Generic::of({Kind::Method, owner->member(method)}),
+                              Generic::Arguments(method->generic_parameter_count()));
+    }
     // Keeping a method does not add to this list at once.
     for (const Reflected::Invocation& invocation : c_.keeper.reflected().invocations) {
         const MethodDesc* model = invocation.method;
@@ -217,9 +228,7 @@ bool Sites::guess_arguments(const Site& site, const Generic& generic) {
         known.push_back(!argument.is_open && argument.known.size() == 1 ? argument.types().front() : nullptr);
     guess(generic, known);
 
-    const auto try_each = [&](TypeList choices, size_t most) {
-        c_.guesser.try_each(generic, known, choices, most, [&](const Origin& guessed) { keep(guessed); });
-    };
+    const auto try_each = [&](TypeList choices, size_t most) { guess_blindly(generic, known, choices, most); };
     if (c_.provenances.is_own(site.caller->assembly())) {
         try_each(site.named_nearby, kMostBlindGuesses);
         try_each(c_.guesser.candidates(), kMostBlindGuesses);
@@ -229,23 +238,44 @@ bool Sites::guess_arguments(const Site& site, const Generic& generic) {
     return true;
 }
 
+void Sites::keep_template(const Generic& generic, const Generic::Arguments& known) {
+    if (const std::optional<Origin> shape = generic.share(known)) keep(*shape);
+}
+
+// Few such guesses are right, so they get no code of their own for reference types.
+void Sites::guess_blindly(const Generic& generic, const Generic::Arguments& known, TypeList choices, size_t most) {
+    c_.guesser.try_each(generic, known, choices, most, [&](const Origin& guessed) {
+        keep_template(generic, Generic::Arguments(guessed.kind == Kind::Type ? guessed.as<TypeDesc>()->arguments()
+                                                                             : guessed.as<MethodDesc>()->arguments()));
+    });
+}
+
 void Sites::guess(const Generic& generic, const Generic::Arguments& known) {
     const Origin& origin = generic.origin();
     if (llvm::all_of(known, std::logical_not()) && !guessed_.insert(origin.subject).second) return;
     if (origin.kind == Kind::Type) c_.learned.keep_instantiations_of(origin.as<TypeDesc>());
+    keep_template(generic, known);
     c_.guesser.guess(generic, known, [&](const Origin& guessed) { keep(guessed); });
 }
 
 void Sites::make_array(const Site& site) {
     const Values made = c_.values.result_of(site);
     for (const TypeDesc* array : made.types()) c_.keeper.type(array);
-    if (!made.is_open || c_.provenances.is_annotated(site.caller->assembly())) return;
+    TypeSystem& types = site.caller->system();
+    // CoreLib's own uses only pass on what their callers ask for.
+    if (!made.is_open || site.caller->assembly() == types.core_library()) return;
+    c_.keeper.type(types.placeholder(0)->vector_type());
+    c_.keeper.type(types.md_array_of(types.placeholder(0), 2));
+    if (c_.provenances.is_annotated(site.caller->assembly())) return;
     is_any_open_ = true;
     if (!c_.provenances.is_own(site.caller->assembly())) return;
     doubt(site, Doubt::Instantiation);
-    TypeSystem& types = site.caller->system();
-    for (const TypeDesc* element : c_.guesser.candidates().take_front(kMostBlindGuesses))
-        c_.keeper.type(site.rank == 0 ? element->vector_type() : types.md_array_of(element, site.rank));
+    size_t left = kMostBlindGuesses;
+    for (const TypeDesc* element : c_.guesser.candidates())
+        if (element->is_value_type() && left > 0) {
+            --left;
+            c_.keeper.type(site.rank == 0 ? element->vector_type() : element);
+        }
 }
 
 } // namespace aotc::reflection

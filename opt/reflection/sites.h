@@ -58,6 +58,8 @@ private:
     void guess_namesakes();
     bool guess_arguments(const Site& site, const Generic& generic);
     void guess(const Generic& generic, const Generic::Arguments& known);
+    void guess_blindly(const Generic& generic, const Generic::Arguments& known, TypeList choices, size_t most);
+    void keep_template(const Generic& generic, const Generic::Arguments& known);
     void make_array(const Site& site);
     void keep(const Origin& constant);
     bool doubt(const Site& site, Doubt doubt, bool takes_any_object = false);

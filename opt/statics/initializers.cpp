@@ -59,7 +59,7 @@ public:
     // Whether its constructor has run.
     bool try_type(const TypeDesc* type) {
         if (const auto known = has_run_.find(type); known != has_run_.end()) return known->second;
-        if (chain_ == kLongestChain) return false;
+        if (chain_ == kLongestChain || uses_.are_statics_shared(type)) return false;
         has_run_[type] = false;
         Run run(type);
         const llvm::SaveAndRestore current(run_, &run);
@@ -189,7 +189,7 @@ private:
     // The code at `start` makes the delegate and stores it. Afterwards every load folds, so no other store can run.
     void fill_cache(const Function& function, Block start, const FieldDesc* cache) {
         const TypeDesc* owner = cache->owner();
-        if (owner->static_constructor() && !try_type(owner)) return;
+        if (uses_.are_statics_shared(owner) || (owner->static_constructor() && !try_type(owner))) return;
         Storage& area = *sealed_areas(owner)[size_t(StaticArea::Gc)];
         if (area.target_at(cache->offset())) return;
         Run run(nullptr);

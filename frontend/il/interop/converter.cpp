@@ -115,9 +115,10 @@ void Converter::from_native() const {
         return for_each_element(&Converter::from_native);
     case Kind::Record: return new_object(), call_record_stub(Synthetic::RecordFromNative);
     case Kind::Pointer:
-    case Kind::Array: return create(), read();
+    case Kind::Array:
+    case Kind::Builder: return create(), read();
     case Kind::HandleRef:
-    case Kind::Builder: unmarshallable("a " + form_.type->full_name() + " can only be passed by value to native code");
+        unmarshallable("a " + form_.type->full_name() + " can only be passed by value to native code");
     }
 }
 
@@ -168,12 +169,14 @@ void Converter::write() const {
 }
 
 void Converter::create() const {
-    if (form_.kind == Kind::Builder || (form_.kind == Kind::Array && !form_.type->is_vector()))
+    if (form_.kind == Kind::Array && !form_.type->is_vector())
         unmarshallable("a " + form_.type->full_name() + " can only be passed by value to native code");
     managed_();
     il_.op(Opcode::Initobj, form_.type);
     if_native([&] {
         if (form_.kind == Kind::Pointer) return new_object();
+        if (form_.kind == Kind::Builder)
+            return store_managed([&] { il_.op(Opcode::Newobj, form_.type->default_constructor()); });
         store_managed([&] { il_.load(length_).op(Opcode::Newarr, form_.type->element()); });
     });
 }

@@ -43,7 +43,7 @@ void add_leaves(const Form& form, uint32_t start, Pieces& leaves) {
     } else if (form.kind == Kind::FixedString) {
         for (uint32_t offset = 0; offset < form.size; ++offset) leaves.push_back({start + offset, Access::U8});
     } else {
-        for (const Piece leaf : leaves_of(passed_type(form))) leaves.push_back({start + leaf.offset, leaf.access});
+        for (const Piece leaf : scalars_of(passed_type(form))) leaves.push_back({start + leaf.offset, leaf.access});
     }
 }
 

@@ -1,7 +1,8 @@
 // IDynamicInterfaceCastable. Such an object answers the slot of each interface that some interface with the attribute
 // [DynamicInterfaceCastableImplementation] implements. Its vtable holds a stub there, which asks the object for the
-// implementation and compares the answer with those interfaces.
+// implementation and compares the answer with those interfaces. Any other interface's slot has a stub that throws.
 #include "frontend/il/supplied/generators.h"
+#include "frontend/il/supplied/reflection.h"
 #include "frontend/types/casting.h"
 #include "frontend/types/virtuals.h"
 
@@ -77,7 +78,15 @@ std::vector<const TypeDesc*> find_dynamic_implementations(TypeSystem& types) {
 }
 
 const MethodDesc* dynamic_dispatcher(Runtime& runtime, const MethodDesc* slot) {
-    return implementations_of(runtime, slot->owner()).empty() ? nullptr : stand_in(slot, Synthetic::DynamicDispatch);
+    if (!implementations_of(runtime, slot->owner()).empty()) return stand_in(slot, Synthetic::DynamicDispatch);
+    return synthesize(Synthetic::NoImplementation, runtime.types.well_known(WellKnown::Object), "NoImplementation",
+                      erased(slot->signature()));
+}
+
+void emit_no_implementation(Emitter& il) {
+    il.throw_new("System.InvalidCastException",
+                 "The program has no implementation of this interface for an IDynamicInterfaceCastable. One needs "
+                 "[DynamicInterfaceCastableImplementation], and the entry assembly's references must lead to it.");
 }
 
 void emit_dynamic_dispatch(Emitter& il, Runtime& runtime) {

@@ -38,6 +38,7 @@ bool emit_resource_reader(Emitter& il);
 
 // dynamic_casts.cpp
 void emit_dynamic_dispatch(Emitter& il, Runtime& runtime);
+void emit_no_implementation(Emitter& il);
 
 // intrinsics.cpp
 bool emit_intrinsic(Emitter& il);

@@ -2,6 +2,7 @@
 // replace. Those that need more than IL can say are the importer's.
 #include "frontend/il/supplied/generators.h"
 #include "frontend/il/supplied/reflection.h"
+#include "frontend/il/supplied/shared_code.h"
 #include "frontend/types/casting.h"
 
 namespace aotc::il {
@@ -110,8 +111,8 @@ bool canon_type(Emitter& il) {
     return true;
 }
 
-// Reflection searches its maps by the canonical form of a type, and takes the first match. No code is shared, so each
-// type must be its own canonical form.
+// Reflection searches its maps by the canonical form of a type, and takes the first match. They list only exact
+// code, so each type must be its own canonical form.
 bool convert_to_canon(Emitter& il) {
     il.argument(0).ret();
     return true;
@@ -124,6 +125,7 @@ struct Intrinsic {
 
 constexpr Intrinsic kIntrinsics[] = {
     {"System", "Activator", "AllocatorOf", allocator_of},
+    {"System", "Activator", "CreateInstance", emit_shared_activator},
     {"System", "Activator", "DefaultConstructorOf", default_constructor_of},
     {"System", "Array`1", "Contains", emit_guarded_array_search},
     {"System", "Array`1", "IndexOf", emit_guarded_array_search},
@@ -157,7 +159,7 @@ bool emit_intrinsic(Emitter& il) {
     if (!is_in_runtime(method)) return false;
     for (const Intrinsic& row : kIntrinsics)
         if (method->name() == row.method && method->owner()->is(row.name_space, row.type)) return row.emit(il);
-    return emit_reflection_intrinsic(il);
+    return emit_reflection_intrinsic(il) || emit_hooked(il);
 }
 
 const TypeDesc* default_comparer(Runtime& runtime, const TypeDesc* comparer) {

@@ -5,6 +5,7 @@
 
 #include "frontend/il/supplied/generators.h"
 #include "frontend/runtime/object_layout.h"
+#include "frontend/types/canonical.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -24,7 +25,7 @@ const TypeDesc* erase_reference(const TypeDesc* type) {
 
 const TypeDesc* erase(const TypeDesc* type) {
     if (type->is_byref()) return type->system().well_known(WellKnown::Byte)->byref_type();
-    return erase_reference(type)->underlying();
+    return without_leaves(erase_reference(type)->underlying());
 }
 
 Signature map_types(const Signature& signature, const TypeDesc* (*map)(const TypeDesc*)) {

@@ -40,7 +40,11 @@ enum class Synthetic : uint8_t {
     NativePointerCall,     // marshals around an unmanaged `calli`
     MarshalQuestion,
     MarshalAnswer,
-    DynamicDispatch, // calls the subject, an interface method, on an IDynamicInterfaceCastable
+    DynamicDispatch,  // calls the subject, an interface method, on an IDynamicInterfaceCastable
+    NoImplementation, // throws in place of that
+    SharedEntry,      // takes a thunk's context and calls the subject
+    BoxedSharedEntry, // likewise, for a box
+    TemplateTable,    // gives its address
     RelayStart,
     RelayRun,
     RelayStash,  // the subject is the RelayStart
@@ -77,7 +81,7 @@ const MethodDesc* field_helper_override(const TypeDesc* type, const MethodDesc* 
 const MethodDesc* get_thunk_override(const TypeDesc* delegate, const MethodDesc* inherited);
 const MethodDesc* marshal_answer(const TypeDesc* type, const MethodDesc* question, const TargetFacts& target);
 
-// What an IDynamicInterfaceCastable has in a slot that its class lacks. Null if nothing could implement that.
+// What an IDynamicInterfaceCastable has in a slot that its class lacks.
 const MethodDesc* dynamic_dispatcher(Runtime& runtime, const MethodDesc* slot);
 // Searches all that the entry assembly leads to. Use Runtime::dynamic_implementations, which keeps the answer.
 std::vector<const TypeDesc*> find_dynamic_implementations(TypeSystem& types);

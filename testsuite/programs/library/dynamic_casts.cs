@@ -8,6 +8,8 @@ interface IGreeter : INamed { string Greet(string whom); T Echo<T>(T value); }
 interface ISource<out T> { T Take(); }
 interface IMarker { }
 interface IUnused { }
+interface IBare { long Size(); }
+sealed class Bare : IBare { public long Size() => 5; }
 
 sealed class Plain : IGreeter
 {
@@ -68,6 +70,8 @@ static class Program
         Console.WriteLine($"{greet("again")} {greeters[0].Greet("")} {((ISource<int>)curt).Take()}");
         ((IDisposable)(object)curt).Dispose();
 
+        foreach (object each in new object[] { new Bare(), new Proxy(4, new() { [typeof(IBare)] = null! }) })
+            Fails(() => ((IBare)each).Size());
         Fails(() => _ = (IUnused)polite);
         Fails(() => ((IGreeter)new Faulty(null)).Greet(""));
         Fails(() => ((IGreeter)new Faulty(typeof(Plain))).Greet(""));

@@ -9,6 +9,8 @@ sealed class Kernel
     readonly Dice dice;
     readonly Number element, other, total, counter;
     readonly bool takesSpans, usesFields;
+    // Whether it keeps to what could be done in vectors: it goes up by one, never leaves early and reads before it chooses.
+    readonly bool isLaneWise;
     // In percent: how often a choice is not the usual one.
     readonly int oddity;
 
@@ -19,9 +21,10 @@ sealed class Kernel
         other = dice.Chance(70) ? element : world.AnyNumber();
         total = dice.Chance(60) ? element : dice.Pick(Number.Int, Number.Long, world.AnyNumber());
         takesSpans = dice.Chance(40);
-        usesFields = dice.Chance(35);
+        isLaneWise = dice.Chance(50);
+        usesFields = !isLaneWise && dice.Chance(55);
         oddity = dice.Pick(0, 10, 35);
-        counter = IsOdd() ? dice.Pick(Number.UInt, Number.Long, Number.Byte, Number.NInt) : Number.Int;
+        counter = !isLaneWise && IsOdd() ? dice.Pick(Number.UInt, Number.Long, Number.Byte, Number.NInt) : Number.Int;
     }
 
     // Adds the kernel to `members`, and returns the body of its test.
@@ -57,11 +60,12 @@ sealed class Kernel
         string low = Cast(IsOdd() ? dice.Pick("1", "k", "2", "n - 9", "-1") : "0");
         string high = Cast(usesFields && dice.Chance(30) ? dice.Pick("o.Count", "o.Items.Length") : dice.Chance(70) && !IsOdd() ? dice.Pick("a.Length", "n") : dice.Pick("a.Length - 1", "b.Length", "n - 1", "n + k", "n - k", "n / 2",
             "Math.Min(a.Length, b.Length)", "(n & ~3)", $"{dice.Pick(2, 3, 4, 7, 8, 16, 33)}", "a.Length - k"));
-        int step = IsOdd() ? dice.Pick(2, 3, 4) : 1;
-        string header = dice.Chance(20)
+        int step = !isLaneWise && IsOdd() ? dice.Pick(2, 3, 4) : 1;
+        string header = !isLaneWise && dice.Chance(30)
             ? $"{counter} i = {Cast(high + " - 1")}; i {(IsOdd() ? dice.Pick(">", "!=") : ">=")} {low}; i -= {step}"
             : $"{counter} i = {low}; {(IsOdd() ? dice.Pick("i <=", "i !=", "i + 1 <", "i + 3 <") : "i <")} {high}; i += {step}";
         string first = dice.Choose((3, () => $"a[{Index("i")}] = {Lane(element, 2)};"), (2, () => Reduction($"a[{Index("i")}]")));
+        if (isLaneWise) first = $"var (u, v, w) = (a[{At()}], b[{At()}], c[{At()}]); {first}";
         // A check that does not depend on the loop must still come after this store.
         if (usesFields && dice.Chance(40)) first = $"{dice.Pick("r", "o.Value")}++; last += {dice.Pick("b[k]", "a[n - 1]", $"({element})(n / k)")}; {first}";
         return $"for ({header}) {Braces([first, .. dice.Several(0, usesFields ? 3 : dice.Pick(0, 1, 3), Statement)])}";
@@ -69,14 +73,14 @@ sealed class Kernel
 
     string Index(string index) => counter == Number.Int ? index : counter.Bits == 64 && !takesSpans ? index : $"(int)({index})";
 
-    string At() => Index(IsOdd() ? dice.Pick("i + 1", "i - 1", "i + k", "i - k", "k", "n - 1 - i", "i * 2", "i + 4", "i - 4", "i >> 1", "i & 7", "count", "0") : "i");
+    string At() => isLaneWise ? IsOdd() ? dice.Pick("i + 1", "i - 1", "i + k", "i - k", "i + 4", "i - 3", "i + 9") : "i" : Index(IsOdd() ? dice.Pick("i + 1", "i - 1", "i + k", "i - k", "k", "n - 1 - i", "i * 2", "i + 4", "i - 4", "i >> 1", "i & 7", "count", "0") : "i");
 
     string Statement() => dice.Choose(
         (3, () => $"{dice.Pick("a", "b")}[{At()}] {dice.Pick("=", "=", "+=")} {Lane(element, 2)};"),
         (2, () => $"c[{At()}] = {Lane(other, 2)};"),
         (4, () => Reduction(Lane(total, 2))),
-        (2, () => $"if ({Test()}) {dice.Choose((2, () => "count++;"), (1, () => "count = (int)i;"), (3, Statement))}"),
-        (1, () => $"if ({Test()}) {dice.Pick("break;", "continue;", "return (long)i;", "Fail((int)i);")}"),
+        (2, () => $"if ({Test()}) {dice.Choose((2, () => "count++;"), (isLaneWise ? 0 : 1, () => "count = (int)i;"), (isLaneWise ? 1 : 3, Statement))}"),
+        (isLaneWise ? 0 : 1, () => $"if ({Test()}) {dice.Pick("break;", "continue;", "return (long)i;", "Fail((int)i);")}"),
         (1, () => $"last = {Lane(element, 1)};"),
         (usesFields ? 4 : 0, () => $"{dice.Pick("r", "o.Value", $"o.Items[{At()}]")} {dice.Pick("=", "+=")} {Lane(element, 1)};"),
         (usesFields ? 8 : 0, () => $"if ({dice.Pick("(int)i == k", "(i & 31) == 3", "o.Value == s")}) {dice.Pick("o.Bump();", "o.Bump();", "o.Shorten();", "o.Replace();", "r++;", "last = o.Peek();")}"),
@@ -86,7 +90,7 @@ sealed class Kernel
         (5, () => $"total {(total.IsFloat ? dice.Pick("+=", "+=", "*=") : dice.Pick("+=", "+=", "+=", "-=", "^=", "|=", "&=", "*="))} ({total}){value};"),
         (2, () => $"total = Math.{dice.Pick("Min", "Max")}(total, ({total}){value});"),
         (1, () => $"if (({total}){value} {dice.Pick("<", ">")} total) total = ({total}){value};"),
-        (1, () => $"total = ({total})(total * 31 + ({total}){value});"),
+        (isLaneWise ? 0 : 1, () => $"total = ({total})(total * 31 + ({total}){value});"),
         (oddity / 10, () => $"total = checked(({total})(total + ({total}){value}));"));
 
     string Test() => $"{Lane(element, 1)} {dice.Pick("<", ">", "==", "!=", "<=", ">=")} {dice.Pick("s", $"{dice.Below(9)}", Lane(element, 0))}";
@@ -95,15 +99,18 @@ sealed class Kernel
     {
         string Next() => Lane(type, depth - 1);
         string Constant() => $"({type}){dice.Pick(1, 2, 3, 7, 16, 100, 127)}";
-        if (depth <= 0 || dice.Chance(20))
+        if (depth <= 0 && isLaneWise) return $"({type})" + (IsOdd() ? dice.Pick("i", "k", $"b[{At()}]") : dice.Pick("u", "u", "v", "v", "w", "s"));
+        if (depth <= 0 || !isLaneWise && dice.Chance(20))
             return $"({type})" + (usesFields && dice.Chance(50) ? dice.Pick("r", "o.Value", "o.Value", $"o.Items[{At()}]") : IsOdd() ? dice.Pick("i", "r", "last", "total", "k") : dice.Pick($"a[{At()}]", $"b[{At()}]", $"b[{At()}]", $"c[{At()}]", "s"));
         return dice.Choose(
             (8, () => type.Narrow($"{Next()} {(type.IsFloat ? dice.Pick("+", "-", "*", "/") : dice.Pick("+", "+", "-", "*", "&", "|", "^"))} {(dice.Chance(30) ? Constant() : Next())}")),
             (type.IsFloat ? 0 : 2, () => type.Narrow($"{Next()} {dice.Pick("<<", ">>", ">>>")} {dice.Pick("1", "3", "7", "9", "17", "33", "k")}")),
-            (type.IsFloat ? 0 : 1, () => type.Narrow(dice.Pick($"~{Next()}", $"({Next()} + {Next()}) {dice.Pick(">> 1", "/ 2", "% 7")}", $"{Next()} / {Next()}"))),
+            (type.IsFloat ? 0 : 1, () => type.Narrow(dice.Pick($"~{Next()}", $"({Next()} + {Next()}) {dice.Pick(">> 1", "/ 2")}"))),
+            (type.IsFloat || isLaneWise ? 0 : 1, () => type.Narrow($"{Next()} {dice.Pick("/", "%")} {dice.Pick(Constant(), $"({type})s", $"({type})n", Next())}")),
             (type.IsFloat ? 2 : 0, () => dice.Pick($"(-{Next()})", $"{type}.Abs({Next()})", $"{type}.Sqrt({Next()})")),
             (1, () => $"Math.{dice.Pick("Min", "Max")}({Next()}, {Next()})"),
-            (1, () => $"({Test()} ? {Next()} : {Next()})"),
+            (isLaneWise ? 3 : 0, () => Lane(type, 0)),
+            (isLaneWise ? 2 : 1, () => $"({Test()} ? {Next()} : {Next()})"),
             (1, () => $"({type}){Lane(dice.Pick(element, other, Number.Int), depth - 1)}"));
     }
 }

@@ -16,7 +16,7 @@ sealed partial class TestClass(Dice dice)
         foreach (Action step in steps.OrderBy(_ => dice.Next())) step();
         for (int test = 0; test < Tests; test++)
         {
-            string body = dice.Choose((6, TestBody), (2 + world[Feature.Loops], () => Kernel.Write(world, members)), (1, () => Probe.Write(world, members)));
+            string body = dice.Choose((6, TestBody), (3 + 2 * world[Feature.Loops], () => Kernel.Write(world, members)), (1, () => Probe.Write(world, members)));
             members.Add($"[MethodImpl(Apart)] public static long Test{test}(int x) {body}");
         }
         return $"static class {name} {Braces([.. TypeDefinitions(), .. members])}";

@@ -21,11 +21,13 @@ bool is_initializer(const Function& function, const FieldDesc* field, const Oper
 }
 
 // C# calls a mutating method on a copy of a `readonly` field. To write to the field itself takes Unsafe or a pointer,
-// here or in a callee. A struct is trusted to the callee, as it goes by address everywhere; a scalar only to its own.
+// here or in a callee. A struct is trusted to the callee, as it goes by address everywhere; a scalar only as the
+// `this` of a method. A last argument will not do, as an `init` accessor may pass the field as `out`.
 bool stays_readonly(const FieldDesc* field, const il::Body& body, const il::Instruction& next) {
     const MethodDesc* callee = next.opcode == Opcode::Call ? body.method(next.token()) : nullptr;
     if (scalar_access(field->type()))
-        return next.opcode == Opcode::Constrained || (callee && callee->owner() == field->type());
+        return next.opcode == Opcode::Constrained ||
+               (callee && callee->owner() == field->type() && callee->signature().parameters.empty());
     if (callee) return callee->owner()->name() != "Unsafe";
     return !llvm::is_contained({Opcode::Ret, Opcode::Stloc, Opcode::ConvI, Opcode::ConvU, Opcode::Dup}, next.opcode);
 }

@@ -22,12 +22,14 @@ bool is_of_delegate(const FieldDesc* field) {
     return !field->is_static() && field->owner() == field->system().well_known(WellKnown::Delegate);
 }
 
-// The field from which the array, or the array that the address is in, was loaded.
+// The field from which the array, or the array that the address is in, was loaded. In shared code, a field of a
+// placeholder's type may hold one too.
 const FieldDesc* source_of(const Function& function, Value value) {
     while (function[value].op == Op::Add && function[value].type == Type::ByRef) value = function.operand(value, 0);
     const Inst& inst = function[value];
-    const bool is_field = inst.op == Op::Load && inst.type == Type::Ref && inst.field();
-    return is_field && inst.field()->type()->is_array() ? inst.field() : nullptr;
+    if (inst.op != Op::Load || inst.type != Type::Ref || !inst.field()) return nullptr;
+    const TypeDesc* type = inst.field()->type();
+    return type->is_array() || type->is_placeholder() ? inst.field() : nullptr;
 }
 
 bool only_reads_through(const Inst& user, size_t position) {

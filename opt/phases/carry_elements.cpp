@@ -5,6 +5,7 @@
 #include "opt/phases/loop_trips.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace aotc {
 namespace {
@@ -27,9 +28,15 @@ Value only_store(const LoopTrips& trips) {
 
 // Such a load would need a test before the loop.
 bool rests_on_load(const LoopTrips& trips, Value value) {
-    if (trips.survey.is_outside(trips.loop, value) || trips.is_header_phi(value)) return false;
-    return trips.function[value].op == Op::Load ||
-           llvm::any_of(trips.function.operands(value), [&](Value operand) { return rests_on_load(trips, operand); });
+    llvm::SmallSetVector<Value, 16> parts;
+    parts.insert(value);
+    for (size_t index = 0; index < parts.size(); ++index) {
+        const Value part = parts[index];
+        if (trips.survey.is_outside(trips.loop, part) || trips.is_header_phi(part)) continue;
+        if (trips.function[part].op == Op::Load) return true;
+        for (const Value operand : trips.function.operands(part)) parts.insert(operand);
+    }
+    return false;
 }
 
 // It must be safe to load before the loop, and so come before anything that can stop the first trip.

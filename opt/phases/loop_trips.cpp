@@ -61,6 +61,12 @@ Value LoopTrips::increment_of(Value phi) const {
 std::optional<int64_t> LoopTrips::constant_step(Value value) {
     if (kind_of(value) != Kind::Linear) return is_invariant(value) ? std::optional(0) : std::nullopt;
     if (is_header_phi(value)) return function.constant_bits(increment_of(value));
+    if (const auto known = steps_.find(value); known != steps_.end()) return known->second;
+    const std::optional<int64_t> step = step_from_operands(value);
+    return steps_[value] = step;
+}
+
+std::optional<int64_t> LoopTrips::step_from_operands(Value value) {
     const Op op = function[value].op;
     const std::optional<int64_t> a = constant_step(function.operand(value, 0));
     if (!a || op == Op::Neg) return a ? std::optional(int32_t(-*a)) : std::nullopt;
@@ -210,12 +216,14 @@ Value LoopPrologue::first(Value value) {
 Value LoopPrologue::step(Value value) {
     if (const std::optional<int64_t> constant = trips_.constant_step(value)) return builder.i32(*constant);
     if (trips_.is_header_phi(value)) return trips_.increment_of(value);
+    if (const Value known = steps_.lookup(value); known != Value::None) return known;
     const Op op = function_[value].op;
     llvm::SmallVector<Value, 2> operands;
     for (const Value operand : function_.operands(value))
         operands.push_back((op == Op::Mul || op == Op::Shl) && trips_.is_invariant(operand) ? first(operand)
                                                                                             : step(operand));
-    return builder.emit({.op = op, .type = Type::I32}, operands);
+    const Value made = builder.emit({.op = op, .type = Type::I32}, operands);
+    return steps_[value] = made;
 }
 
 Value LoopPrologue::widen(Value value, bool is_signed) {

@@ -60,11 +60,13 @@ private:
 
     Kind kind_of(Value value);
     Kind classify(Value value);
+    std::optional<int64_t> step_from_operands(Value value);
     [[nodiscard]] Value increment_of(Value phi) const;
     std::optional<Counter> counter_in(Block block);
 
     WriteSet writes_;
     llvm::SmallDenseMap<Value, Kind, 32> kinds_;
+    llvm::SmallDenseMap<Value, std::optional<int64_t>, 8> steps_;
 };
 
 // Whether the loop holds no other, and a copy of it could stand beside it.
@@ -105,6 +107,7 @@ private:
     LoopTrips& trips_;
     Function& function_;
     llvm::SmallDenseMap<Value, Value, 16> firsts_;
+    llvm::SmallDenseMap<Value, Value, 4> steps_;
 };
 
 } // namespace aotc

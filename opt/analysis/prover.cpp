@@ -44,7 +44,7 @@ std::optional<bool> Prover::truth(Value value, Point at) {
     if (inst.op == Op::IsInstance) return is_instance(operand(0), inst.type_desc(), at);
     if (rules_out_overflow(value, at)) return false;
     const Range found = range(value, at);
-    if (!found.contains({0, 0})) return true;
+    if (found.low > 0 || found.high < 0) return true;
     return found.is_single() ? std::optional(false) : std::nullopt;
 }
 
@@ -54,9 +54,8 @@ bool Prover::rules_out_overflow(Value test, Point at) {
     const Value left = function_.operand(test, 0);
     const Range a = range(left, at);
     const Range b = range(function_.operand(test, 1), at);
-    if (op == Op::UMulOverflows && (!a.is_natural() || !b.is_natural())) return false;
-    const Op arithmetic = op == Op::AddOverflows ? Op::Add : op == Op::SubOverflows ? Op::Sub : Op::Mul;
-    return !may_overflow(arithmetic, function_[left].type, a, b);
+    if (op == Op::UMulOverflows && (!a.is_non_negative() || !b.is_non_negative())) return false;
+    return !may_overflow(op, function_[left].type, a, b);
 }
 
 std::optional<bool> Prover::pointer_truth(Value pointer, Point at) {
@@ -130,7 +129,7 @@ std::optional<bool> Prover::compare_integers(Condition condition, Value a, Value
     const bool if_less = condition == Lt || condition == Gt || condition == Below || condition == Above;
     const auto holds = [&](const Claim& claim, Range smaller, Range larger) {
         refuel();
-        if (is_unsigned && !smaller.is_natural()) return false;
+        if (is_unsigned && !smaller.is_non_negative()) return false;
         if (smaller.high <= larger.low + claim.slack || (is_unsigned && larger.high < 0)) return true;
         if (is_unsigned) return is_unsigned_at_most(claim, at);
         return !has_constant && proves(claim, at, kSignedOrderDepth);
@@ -147,7 +146,7 @@ bool Prover::is_below(Value index, Value length, Point at) {
     if (const std::optional<bool> outcome = compare_by_relations(Below, index, length, at)) return *outcome;
     if (function_.constant_bits(index) == 0) return truth(length, at) == true;
     const Range indexes = range(index, at);
-    if (!indexes.is_natural()) return false;
+    if (!indexes.is_non_negative()) return false;
     return indexes.high < range(length, at).low || is_unsigned_at_most({index, length, -1}, at);
 }
 

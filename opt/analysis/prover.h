@@ -4,7 +4,7 @@
 #pragma once
 
 #include "opt/analysis/facts.h"
-#include "opt/analysis/range.h"
+#include "opt/ir/range.h"
 
 #include <array>
 #include <optional>

@@ -45,7 +45,7 @@ bool Prover::proves(const Claim& claim, Point at, int depth) {
 std::optional<int64_t> Prover::signed_slack(Condition condition, Value larger, Point at) {
     if (condition == Eq || condition == Le) return 0;
     if (condition == Lt) return -1;
-    if ((condition != Below && condition != BelowEq) || !bounds(larger, at, 1).is_natural()) return std::nullopt;
+    if ((condition != Below && condition != BelowEq) || !bounds(larger, at, 1).is_non_negative()) return std::nullopt;
     return condition == Below ? -1 : 0;
 }
 
@@ -58,7 +58,7 @@ bool Prover::keeps_value(Value conversion, Point at) {
     const Op op = function_[conversion].op;
     if (op == Op::SignExtend) return true;
     const Range source = bounds(function_.operand(conversion, 0), at, kSideDepth);
-    return op == Op::ZeroExtend ? source.is_natural() : Range::all(Type::I32).contains(source);
+    return op == Op::ZeroExtend ? source.is_non_negative() : source.is_within(Range::all(Type::I32));
 }
 
 // Adding a positive amount can only wrap to less than the true sum, and adding a negative one to more.
@@ -96,13 +96,14 @@ bool Prover::follows_from_left(const Claim& claim, Point at, int depth) {
         const Range amount = range_of(1);
         return !may_overflow(Op::Sub, inst.type, range_of(0), amount) && through(0, -Exact(amount.low));
     }
-    case Op::And: return (range_of(1).is_natural() && through(1, 0)) || (range_of(0).is_natural() && through(0, 0));
+    case Op::And:
+        return (range_of(1).is_non_negative() && through(1, 0)) || (range_of(0).is_non_negative() && through(0, 0));
     case Op::Rem:
-    case Op::URem: return range_of(1).is_natural() && through(1, -1);
+    case Op::URem: return range_of(1).is_non_negative() && through(1, -1);
     case Op::Div:
-    case Op::UDiv: return range_of(1).is_natural() && range_of(0).is_natural() && through(0, 0);
+    case Op::UDiv: return range_of(1).is_non_negative() && range_of(0).is_non_negative() && through(0, 0);
     case Op::Shr:
-    case Op::UShr: return range_of(0).is_natural() && through(0, 0);
+    case Op::UShr: return range_of(0).is_non_negative() && through(0, 0);
     case Op::Select: return through(1, 0) && through(2, 0);
     case Op::SignExtend:
     case Op::ZeroExtend:
@@ -146,7 +147,7 @@ bool Prover::follows_by_induction(const Claim& claim, Block merge, int depth) {
 
 // The slack is 0 or -1.
 bool Prover::is_unsigned_at_most(const Claim& claim, Point at) {
-    if (!bounds(claim.a, at, kRangeDepth).is_natural()) return false;
+    if (!bounds(claim.a, at, kRangeDepth).is_non_negative()) return false;
     refuel();
     if (proves(claim, at, kOrderDepth)) return true;
     // A span's length may look negative, but whatever has been found below it is a bound too.

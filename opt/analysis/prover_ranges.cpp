@@ -33,8 +33,7 @@ Range Prover::evident_bounds(Value value) const {
         if (const auto found = loop_phis_.find(value); found != loop_phis_.end()) return found->second;
     if (function_[value].op == Op::Add || function_[value].op == Op::Sub)
         return Range::all(function_[value].type); // seldom worth a search
-    const KnownRange known = known_range(function_, value);
-    return {known.min, known.max};
+    return known_range(function_, value);
 }
 
 Range Prover::bounds(Value value, Point at, int depth) {
@@ -61,7 +60,7 @@ Range Prover::find_bounds(Value value, Point at, int depth) {
         const Range other = bounds(relation.other, at, std::min(depth, kSideDepth) - 1);
         const Range sum = range.shifted(relation.offset, inst.type).satisfying(relation.condition, other);
         const Range back = sum.shifted(-relation.offset, inst.type);
-        range = range.within(back.low, back.high);
+        range = range.cut_to(back.low, back.high);
     }
     return range;
 }
@@ -79,9 +78,9 @@ Range Prover::defined_bounds(Value value, Point at, int depth) {
     const Range b = info(inst.op).operands == 2 ? bounds(operand(1), at, depth) : Range{};
     const Range a = bounds(operand(0), at, depth);
     const Range range = apply(inst, a, b);
-    if (inst.op != Op::Sub || !b.is_natural() || range.low > 0 || depth < kSideDepth) return range;
+    if (inst.op != Op::Sub || !b.is_non_negative() || range.low > 0 || depth < kSideDepth) return range;
     for (const int64_t gap : {1, 0})
-        if (proves({operand(1), operand(0), -gap}, at, 0)) return range.within(gap, Exact(a.high) - b.low);
+        if (proves({operand(1), operand(0), -gap}, at, 0)) return range.cut_to(gap, Exact(a.high) - b.low);
     return range;
 }
 
@@ -121,11 +120,11 @@ Range Prover::loop_phi_bounds(Value phi, int depth) {
     const Range guesses[] = {
         {entering.low, range.high}, {std::min<int64_t>(entering.low, 0), range.high}, {range.low, entering.high}};
     for (size_t i = 0; i < std::size(guesses); ++i) {
-        const Range guess = range.within(guesses[i].low, guesses[i].high);
+        const Range guess = range.cut_to(guesses[i].low, guesses[i].high);
         if (guess == range || (i > 0 && guesses[i] == guesses[i - 1])) continue;
         suppose(phi, guess);
         const Range returning = incoming_bounds(phi, true, depth);
-        if (guess.contains(returning)) range = entering.united(returning);
+        if (returning.is_within(guess)) range = entering.united(returning);
     }
     suppose(phi, std::nullopt);
     return range;

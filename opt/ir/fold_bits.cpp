@@ -107,7 +107,7 @@ BitField as_bit_field(const Match& m, Value value, uint32_t depth = 6) {
     std::optional<uint32_t> count;
     if (inst.op == And) kept = m.bits(m.right(value));
     if (inst.op == ZeroExtend || inst.op == Narrow) kept = UINT32_MAX;
-    if (inst.op == Extend && KnownRange::of(inst.access()).is_non_negative()) kept = bits_of(inst.access());
+    if (inst.op == Extend && Range::of(inst.access()).is_non_negative()) kept = bits_of(inst.access());
     if (inst.op == Shl || inst.op == UShr) count = count_in(m, value, inst.op);
     if (depth == 0 || !(kept || count)) return {value, 0, all};
 
@@ -153,12 +153,12 @@ Outcome shift_out(const Match& m) {
 }
 
 Outcome extend(const Match& m) {
-    if (m.range(m.a).is_within(KnownRange::of(m.inst.access()))) return m.a;
+    if (m.range(m.a).is_within(Range::of(m.inst.access()))) return m.a;
     return strip_operand(m, 0, bits_of(m.inst.access()));
 }
 
 Outcome widen_again(const Match& m) {
-    const KnownRange kept = m.op == SignExtend ? KnownRange::of(Type::I32) : KnownRange{0, UINT32_MAX};
+    const Range kept = m.op == SignExtend ? Range::all(Type::I32) : Range{0, UINT32_MAX};
     return only_if(m.range(m.left(m.a)).is_within(kept), m.left(m.a));
 }
 

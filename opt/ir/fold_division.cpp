@@ -50,8 +50,8 @@ Value unsigned_quotient_64(const Match& m, uint64_t divisor, uint64_t largest) {
 
 Outcome divide_unsigned(const Match& m) {
     const uint64_t divisor = m.unsigned_k();
-    const KnownRange range = m.range(m.a);
-    const uint64_t largest = range.is_non_negative() ? range.max : all_bits(m.type);
+    const Range range = m.range(m.a);
+    const uint64_t largest = range.is_non_negative() ? range.high : all_bits(m.type);
     if (divisor == 0) return kDeclined;
     if (divisor > largest) return m.number(0);
     if (std::has_single_bit(divisor)) return shift(m, UShr, m.a, std::countr_zero(divisor));

@@ -80,7 +80,7 @@ struct Match {
     [[nodiscard]] std::optional<int64_t> constant_in(Value value, Op outer) const {
         return op_of(value) == outer ? bits(right(value)) : std::nullopt;
     }
-    [[nodiscard]] KnownRange range(Value value) const { return known_range(function, value, phis); }
+    [[nodiscard]] Range range(Value value) const { return known_range(function, value, phis); }
     [[nodiscard]] uint64_t possible(Value value) const { return possible_bits(function, value, phis); }
     [[nodiscard]] bool not_null(Value value) const { return is_not_null(function, value, phis); }
     [[nodiscard]] uint32_t width() const { return bit_width(type); }

@@ -105,20 +105,13 @@ Outcome compare_narrow(const Match& m) {
 }
 
 Outcome cannot_overflow(const Match& m) {
-    const KnownRange a = m.range(m.a);
-    const KnownRange b = m.range(m.b);
+    const Range a = m.range(m.a);
+    const Range b = m.range(m.b);
     const Type type = m.def(m.a).type;
-    const bool is_unsigned = m.op == UMulOverflows;
-    if (is_unsigned && !(a.is_non_negative() && b.is_non_negative())) return b.is_test() ? m.number(0) : kDeclined;
-    const __int128 min = KnownRange::of(type).min;
-    const __int128 max = is_unsigned ? __int128(all_bits(type)) : KnownRange::of(type).max;
-    for (const __int128 x : {a.min, a.max}) {
-        for (const __int128 y : {b.min, b.max}) {
-            const __int128 corner = m.op == AddOverflows ? x + y : m.op == SubOverflows ? x - y : x * y;
-            if (corner < min || corner > max) return kDeclined;
-        }
-    }
-    return m.number(0);
+    if (m.op != UMulOverflows) return may_overflow(m.op, type, a, b) ? kDeclined : m.number(0);
+    const bool fits =
+        a.is_non_negative() && b.is_non_negative() ? Exact(a.high) * b.high <= all_bits(type) : b.is_test();
+    return fits ? m.number(0) : kDeclined;
 }
 
 Outcome select_known(const Match& m) {

@@ -12,7 +12,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
-#include <algorithm>
 #include <bit>
 
 namespace aotc {
@@ -45,14 +44,14 @@ public:
     Inquiry(const Function& function, Phis phis, uint32_t depth = kDepth)
         : function_(function), phis_(phis), depth_(depth) {}
 
-    [[nodiscard]] KnownRange range(Value value) const;
+    [[nodiscard]] Range range(Value value) const;
     [[nodiscard]] uint64_t bits(Value value) const;
     [[nodiscard]] bool is_not_null(Value value) const;
     [[nodiscard]] const TypeDesc* exact_type(Value value) const;
 
 private:
     [[nodiscard]] Inquiry deeper() const { return {function_, phis_, depth_ - 1}; }
-    [[nodiscard]] KnownRange operand_range(Value value, size_t index) const {
+    [[nodiscard]] Range operand_range(Value value, size_t index) const {
         return deeper().range(function_.operand(value, index));
     }
     [[nodiscard]] uint64_t operand_bits(Value value, size_t index) const {
@@ -60,11 +59,8 @@ private:
     }
     [[nodiscard]] std::optional<uint32_t> shift_count(Value shift) const;
     [[nodiscard]] llvm::ArrayRef<Value> alternatives(Value value) const;
-    [[nodiscard]] std::optional<KnownRange> range_from_operands(Value value) const;
-    [[nodiscard]] std::optional<KnownRange> arithmetic_range(Value value) const;
-    [[nodiscard]] std::optional<KnownRange> bitwise_range(Value value) const;
-    [[nodiscard]] std::optional<KnownRange> shifted_range(Value value) const;
-    [[nodiscard]] std::optional<KnownRange> divided_range(Value value) const;
+    [[nodiscard]] Range range_from_operands(Value value) const;
+    [[nodiscard]] Range divided_range(Value value) const;
 
     const Function& function_;
     Phis phis_;
@@ -86,7 +82,7 @@ llvm::ArrayRef<Value> Inquiry::alternatives(Value value) const {
     return {};
 }
 
-KnownRange Inquiry::range(Value value) const {
+Range Inquiry::range(Value value) const {
     value = function_.resolve(value);
     const Inst& inst = function_[value];
     switch (inst.op) {
@@ -98,110 +94,71 @@ KnownRange Inquiry::range(Value value) const {
     case Op::UMulOverflows:
     case Op::AnySet:
     case Op::IsInstance: return {0, 1};
-    case Op::GetLane:
-        return is_integer(inst.type) ? KnownRange::of(access_of(Lane(inst.detail))) : KnownRange::of(inst.type);
+    case Op::GetLane: return is_integer(inst.type) ? Range::of(access_of(Lane(inst.detail))) : Range::all(inst.type);
     case Op::SignBits: {
         const uint32_t lanes = size_of(function_[function_.operand(value, 0)].type) / size_of(Lane(inst.detail));
-        return lanes < bit_width(inst.type) ? KnownRange{0, (int64_t(1) << lanes) - 1} : KnownRange::of(inst.type);
+        return lanes < bit_width(inst.type) ? Range{0, (int64_t(1) << lanes) - 1} : Range::all(inst.type);
     }
     case Op::PopCount:
     case Op::LeadingZeros:
     case Op::TrailingZeros: return {0, bit_width(inst.type)};
     case Op::Load:
-        return is_length(function_, value) || is_dimension(function_, value) ? KnownRange{0, kLongestArray}
-                                                                             : KnownRange::of(inst.access());
-    case Op::Extend: return KnownRange::of(inst.access());
+        return is_length(function_, value) || is_dimension(function_, value) ? Range{0, kLongestArray}
+                                                                             : Range::of(inst.access());
+    case Op::Extend: return Range::of(inst.access());
     case Op::Call:
     case Op::CallVirtual:
-        if (const std::optional<Access> small = small_result(inst)) return KnownRange::of(*small);
+        if (const std::optional<Access> small = small_result(inst)) return Range::of(*small);
         break;
     default: break;
     }
-    const KnownRange whole = KnownRange::of(inst.type);
-    if (depth_ == 0 || !is_integer(inst.type)) return whole;
-    const std::optional<KnownRange> unwrapped = range_from_operands(value);
-    return unwrapped && unwrapped->is_within(whole) ? *unwrapped : whole;
+    return depth_ > 0 && is_integer(inst.type) ? range_from_operands(value) : Range::all(inst.type);
 }
 
-// The range of the result before it wraps to its type.
-std::optional<KnownRange> Inquiry::range_from_operands(Value value) const {
-    switch (function_[value].op) {
+Range Inquiry::range_from_operands(Value value) const {
+    const Inst& inst = function_[value];
+    const Range whole = Range::all(inst.type);
+    switch (inst.op) {
     case Op::SignExtend:
-    case Op::Narrow: return operand_range(value, 0);
-    case Op::ZeroExtend: {
-        const KnownRange a = operand_range(value, 0);
-        return a.is_non_negative() ? a : KnownRange{0, UINT32_MAX};
-    }
+    case Op::ZeroExtend:
+    case Op::Narrow: return apply(inst, operand_range(value, 0), {});
     case Op::Add:
     case Op::Sub:
-    case Op::Mul: return arithmetic_range(value);
+    case Op::Mul: {
+        const Range b = operand_range(value, 1);
+        return whole.is_within(b) ? whole : apply(inst, operand_range(value, 0), b);
+    }
     case Op::And:
     case Op::Or:
-    case Op::Xor: return bitwise_range(value);
+    case Op::Xor: {
+        const Range bits = apply(inst, operand_range(value, 0), operand_range(value, 1));
+        return bits.is_non_negative() ? Range{0, bits.high} : whole;
+    }
     case Op::Shl:
     case Op::Shr:
-    case Op::UShr: return shifted_range(value);
+    case Op::UShr: {
+        const Range a = operand_range(value, 0);
+        const std::optional<uint32_t> count = shift_count(value);
+        return count == 0U ? a : apply(inst, a, count ? Range{*count, *count} : Range::all(Type::I32));
+    }
     case Op::UDiv:
     case Op::URem: return divided_range(value);
     default: break;
     }
-    std::optional<KnownRange> hull;
+    std::optional<Range> hull;
     for (const Value alternative : alternatives(value)) {
-        const KnownRange one = deeper().range(alternative);
-        hull = hull ? KnownRange{std::min(hull->min, one.min), std::max(hull->max, one.max)} : one;
+        const Range one = deeper().range(alternative);
+        hull = hull ? hull->united(one) : one;
     }
-    return hull;
+    return hull.value_or(whole);
 }
 
-std::optional<KnownRange> Inquiry::arithmetic_range(Value value) const {
-    const Op op = function_[value].op;
-    const KnownRange b = operand_range(value, 1);
-    if (KnownRange::of(function_[value].type).is_within(b)) return std::nullopt;
-    const KnownRange a = operand_range(value, 0);
-    KnownRange result{INT64_MAX, INT64_MIN};
-    for (const int64_t x : {a.min, a.max}) {
-        for (const int64_t y : {b.min, b.max}) {
-            int64_t corner = 0;
-            const bool overflows = op == Op::Add   ? llvm::AddOverflow(x, y, corner)
-                                   : op == Op::Sub ? llvm::SubOverflow(x, y, corner)
-                                                   : llvm::MulOverflow(x, y, corner);
-            if (overflows) return std::nullopt;
-            result = {std::min(result.min, corner), std::max(result.max, corner)};
-        }
-    }
-    return result;
-}
-
-std::optional<KnownRange> Inquiry::bitwise_range(Value value) const {
-    const KnownRange a = operand_range(value, 0);
-    const KnownRange b = operand_range(value, 1);
-    const bool both = a.is_non_negative() && b.is_non_negative();
-    if (function_[value].op != Op::And)
-        return both ? std::optional(KnownRange{0, int64_t(bits_up_to(a.max | b.max))}) : std::nullopt;
-    if (both) return KnownRange{0, std::min(a.max, b.max)};
-    if (a.is_non_negative() || b.is_non_negative()) return KnownRange{0, a.is_non_negative() ? a.max : b.max};
-    return std::nullopt;
-}
-
-std::optional<KnownRange> Inquiry::shifted_range(Value value) const {
-    const Inst& inst = function_[value];
-    const KnownRange a = operand_range(value, 0);
-    const std::optional<uint32_t> count = shift_count(value);
-    if (!count) return inst.op != Op::Shl && a.is_non_negative() ? std::optional(KnownRange{0, a.max}) : std::nullopt;
-    if (inst.op == Op::Shl) {
-        const bool fits = a.is_within({INT64_MIN >> *count, INT64_MAX >> *count});
-        return fits ? std::optional(KnownRange{a.min << *count, a.max << *count}) : std::nullopt;
-    }
-    if (inst.op == Op::Shr || a.is_non_negative() || *count == 0) return KnownRange{a.min >> *count, a.max >> *count};
-    return KnownRange{0, int64_t(all_bits(inst.type) >> *count)};
-}
-
-std::optional<KnownRange> Inquiry::divided_range(Value value) const {
+// Unlike `apply`, this asks about one operand only if that is enough.
+Range Inquiry::divided_range(Value value) const {
     if (function_[value].op == Op::URem)
-        if (const KnownRange b = operand_range(value, 1); b.is_non_negative() && b.max > 0)
-            return KnownRange{0, b.max - 1};
-    const KnownRange a = operand_range(value, 0);
-    return a.is_non_negative() ? std::optional(KnownRange{0, a.max}) : std::nullopt;
+        if (const Range b = operand_range(value, 1); b.is_non_negative() && b.high > 0) return {0, b.high - 1};
+    const Range a = operand_range(value, 0);
+    return a.is_non_negative() ? Range{0, a.high} : Range::all(function_[value].type);
 }
 
 uint64_t Inquiry::bits(Value value) const {
@@ -224,8 +181,8 @@ uint64_t Inquiry::bits(Value value) const {
         default: break;
         }
     }
-    const KnownRange known = range(value);
-    return known.is_non_negative() ? bits_up_to(known.max) : all;
+    const Range known = range(value);
+    return known.is_non_negative() ? bits_up_to(known.high) : all;
 }
 
 bool Inquiry::is_not_null(Value value) const {
@@ -284,45 +241,11 @@ const TypeDesc* Inquiry::exact_type(Value value) const {
     return shared;
 }
 
-template <typename T> std::optional<bool> decide_less(T a_min, T a_max, T b_min, T b_max) {
-    if (a_max < b_min) return true;
-    if (a_min >= b_max) return false;
-    return std::nullopt;
-}
-
-// Negative numbers keep their order as unsigned ones, at either width, but a range across 0 holds both extremes.
-std::pair<uint64_t, uint64_t> as_unsigned(KnownRange range) {
-    if (range.min < 0 && range.max >= 0) return {0, UINT64_MAX};
-    return {uint64_t(range.min), uint64_t(range.max)};
-}
-
 } // namespace
 
-KnownRange known_range(const Function& function, Value value, Phis phis) {
-    return Inquiry(function, phis).range(value);
-}
+Range known_range(const Function& function, Value value, Phis phis) { return Inquiry(function, phis).range(value); }
 
 uint64_t possible_bits(const Function& function, Value value, Phis phis) { return Inquiry(function, phis).bits(value); }
-
-std::optional<bool> decide(Condition condition, KnownRange a, KnownRange b) {
-    switch (condition) {
-    case Condition::Eq:
-        if (a.max < b.min || b.max < a.min) return false;
-        return a.min == a.max && b.min == b.max ? std::optional(true) : std::nullopt;
-    case Condition::Lt: return decide_less(a.min, a.max, b.min, b.max);
-    case Condition::Below: {
-        const auto [a_min, a_max] = as_unsigned(a);
-        const auto [b_min, b_max] = as_unsigned(b);
-        return decide_less(a_min, a_max, b_min, b_max);
-    }
-    case Condition::Gt:
-    case Condition::Above: return decide(mirrored(condition), b, a);
-    default: {
-        const std::optional<bool> opposite = decide(negated(condition, Type::I64), a, b);
-        return opposite ? std::optional(!*opposite) : std::nullopt;
-    }
-    }
-}
 
 bool is_length(const Function& function, Value value) {
     const Inst& inst = function[value];

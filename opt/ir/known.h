@@ -3,6 +3,7 @@
 #pragma once
 
 #include "opt/ir/function.h"
+#include "opt/ir/range.h"
 
 #include <optional>
 
@@ -11,33 +12,10 @@ namespace aotc {
 // A phi that is still being built may lack operands, so only a caller with a finished function may look through phis.
 enum class Phis : bool { Opaque, Transparent };
 
-// The integers from `min` to `max`, signed. An I32 counts as its sign extension.
-struct KnownRange {
-    int64_t min;
-    int64_t max;
-
-    static constexpr KnownRange of(Access access) {
-        const int64_t half = int64_t(~uint64_t(0) >> (65 - 8 * size_of(access)));
-        return access == Access::U8 || access == Access::U16 ? KnownRange{0, 2 * half + 1}
-                                                             : KnownRange{-half - 1, half};
-    }
-    static constexpr KnownRange of(Type type) { return of(access_of(type)); }
-
-    [[nodiscard]] constexpr bool is_within(KnownRange outer) const { return outer.min <= min && max <= outer.max; }
-    [[nodiscard]] constexpr bool is_non_negative() const { return min >= 0; }
-    [[nodiscard]] constexpr bool is_test() const { return is_within({0, 1}); }
-};
-
-constexpr uint32_t bit_width(Type type) { return 8 * size_of(type); }
-constexpr uint64_t all_bits(Type type) { return ~uint64_t(0) >> (64 - bit_width(type)); }
-
 // Of an I32 or I64.
-KnownRange known_range(const Function& function, Value value, Phis phis = Phis::Opaque);
+Range known_range(const Function& function, Value value, Phis phis = Phis::Opaque);
 // The bits of an I32 or I64 that may be set. An I32 has none in the upper half.
 uint64_t possible_bits(const Function& function, Value value, Phis phis = Phis::Opaque);
-// The outcome of comparing integers from two ranges, if it is always the same.
-std::optional<bool> decide(Condition condition, KnownRange a, KnownRange b);
-
 // Whether it is the length of an array or a string, which is its operand.
 bool is_length(const Function& function, Value value);
 

@@ -3,8 +3,8 @@
 #include "opt/phases/phases.h"
 
 #include "opt/analysis/orderings.h"
-#include "opt/analysis/range.h"
 #include "opt/ir/builder.h"
+#include "opt/ir/range.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -52,7 +52,7 @@ Value conjoin(Builder& builder, Test first, Test second) {
     };
     const std::optional<Range> one = interval_of(first);
     const std::optional<Range> other = interval_of(second);
-    if (!one || !other || one->contains(*other) || other->contains(*one)) return Value::None;
+    if (!one || !other || other->is_within(*one) || one->is_within(*other)) return Value::None;
     const int64_t low = std::max(one->low, other->low);
     const int64_t high = std::min(one->high, other->high);
     if (low > high) return Value::None;

@@ -43,7 +43,7 @@ private:
     void examine(Value value, Point at) {
         const Inst& inst = function_[value];
         const auto operand = [&](size_t index) { return function_.operand(value, index); };
-        const auto is_natural = [&](size_t index) { return prover_.range(operand(index), at).is_natural(); };
+        const auto is_non_negative = [&](size_t index) { return prover_.range(operand(index), at).is_non_negative(); };
         if (!inst.has(effect::Pinned)) find_known_operands(value, at);
         find_decided_selects(value, at);
         switch (inst.op) {
@@ -68,11 +68,11 @@ private:
             break;
         case Op::Switch: examine_switch(value, at); break;
         case Op::SignExtend:
-            if (is_natural(0)) unsigned_ops_.emplace_back(value, Op::ZeroExtend);
+            if (is_non_negative(0)) unsigned_ops_.emplace_back(value, Op::ZeroExtend);
             break;
         case Op::Div:
         case Op::Rem:
-            if (is_integer(inst.type) && is_natural(1) && is_natural(0))
+            if (is_integer(inst.type) && is_non_negative(1) && is_non_negative(0))
                 unsigned_ops_.emplace_back(value, inst.op == Op::Div ? Op::UDiv : Op::URem);
             break;
         default: break;

@@ -13,7 +13,7 @@ constexpr uint16_t kLastingEffects =
     effect::Writes | effect::Orders | effect::Throws | effect::Observable | effect::Terminates;
 
 // Beyond this, running out of memory may be what the program expects.
-constexpr KnownRange kHarmlessLengths{0, 1 << 20};
+constexpr Range kHarmlessLengths{0, 1 << 20};
 
 bool must_stay(const Function& function, Value value) {
     const Inst& inst = function[value];

@@ -231,7 +231,7 @@ VectorBody::Parts VectorBody::mask(Value test, uint32_t size) {
     Lane lane = is_float(type) ? lane_for(type, 0) : integer_lane(size_of(type), condition < Condition::Below);
     // Small numbers are compared as they are. Among those that cannot be negative, both orders agree.
     for (const Access small : {Access::I16, Access::U16, Access::I8, Access::U8}) {
-        const auto fits = [&](Value value) { return known_range(function_, value).is_within(KnownRange::of(small)); };
+        const auto fits = [&](Value value) { return known_range(function_, value).is_within(Range::of(small)); };
         if (type == Type::I32 && count_parts(size_of(small)) != 0 && fits(a) && fits(b))
             lane = integer_lane(size_of(small), is_signed(lane_of(small)) && condition < Condition::Below);
     }

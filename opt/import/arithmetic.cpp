@@ -36,7 +36,7 @@ void guard_division(Emitter& e, Value dividend, Value divisor, bool is_signed) {
     if (!is_signed) return;
     const Value by_minus_one = equals(divisor, -1);
     if (e.function.constant_bits(by_minus_one) == 0) return;
-    e.when(by_minus_one, kRarely,
+    e.when(by_minus_one, kAlmostNever,
            [&] { e.throw_if(equals(dividend, type == Type::I32 ? INT32_MIN : INT64_MIN), Fault::Overflow); });
 }
 

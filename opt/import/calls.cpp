@@ -89,11 +89,11 @@ Operand new_delegate(Emitter& e, const TypeDesc* type, const Operand& target, co
 
     if (method->owner()->is_value_type() && e.function[address].op == Op::Address)
         address = e.address(SymbolKind::UnboxingStub, method);
-    e.when(e.compare(Condition::Eq, object, e.null()), kRarely, [&] {
+    e.when(e.compare(Condition::Eq, object, e.null()), kAlmostNever, [&] {
         // Only to have CoreLib throw.
         call(e, e.types.well_known(WellKnown::Delegate)->get_method("InitializeClosedInstance"),
              {e.null(), e.null(), e.i64(0)});
-        e.never_returns();
+        e.end_unreachable();
     });
     set("_firstParameter", object);
     set("_functionPointer", address);

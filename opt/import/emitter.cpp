@@ -172,11 +172,6 @@ void Emitter::when(Value test, float probability, llvm::function_ref<void()> the
     block = after;
 }
 
-void Emitter::never_returns() {
-    append({.op = Op::Unreachable});
-    block = new_block();
-}
-
 void Emitter::store_pieces(const Location& to, const Pieces& pieces, llvm::ArrayRef<Value> values) {
     for (const auto [piece, value] : llvm::zip_equal(pieces, values))
         store(piece.access, part_of(to, piece.offset), value);

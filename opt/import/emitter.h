@@ -58,7 +58,7 @@ public:
     template <typename Subject> Value address(SymbolKind kind, const Subject* subject) {
         return function.address(runtime.symbols.get(kind, subject));
     }
-    Value method_table(const TypeDesc* type) { return address(SymbolKind::MethodTable, type); }
+    Value method_table(const TypeDesc* type) { return function.method_table(type); }
     Value external(std::string_view name) { return function.address(runtime.symbols.external(name)); }
     Operand string(std::u16string_view text);
 
@@ -87,15 +87,10 @@ public:
 
     // Runs `then` only if `test` is not 0, and goes on after it.
     void when(Value test, float probability, llvm::function_ref<void()> then);
-    // Follows a call that always throws. What is emitted next is dropped.
-    void never_returns();
 
 private:
     void copy(const TypeDesc* type, const Location& to, const Location& from);
 };
-
-// The probability of a path that correct programs all but never take.
-constexpr float kRarely = 1e-4F;
 
 // A part of what is at `whole`.
 inline Location part_of(const Location& whole, int64_t offset, const FieldDesc* field = nullptr) {

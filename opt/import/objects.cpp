@@ -182,9 +182,9 @@ Location unbox(Emitter& e, const TypeDesc* type, const Operand& object) {
     }
     const Value box = e.checked_object(object);
     // The helper throws, unless one of the two types is an enum and the other has its underlying type.
-    e.when(e.compare(Condition::Ne, e.method_table_of(box), e.method_table(type)), kRarely, [&] {
+    e.when(e.compare(Condition::Ne, e.method_table_of(box), e.method_table(type)), kAlmostNever, [&] {
         call_helper(e, Helper::Unbox, {e.method_table(type), box});
-        if (!scalar_access(type)) e.never_returns();
+        if (!scalar_access(type)) e.end_unreachable();
     });
     return box_contents(box);
 }

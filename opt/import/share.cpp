@@ -166,8 +166,7 @@ private:
         if (!llvm::is_contained(kTyped, inst.op) || !has_canonical_type(inst)) return Value::None;
         const TypeDesc* type = inst.type_desc();
         const auto cast = [&](Helper helper) {
-            return builder_.call(runtime_.helper(helper), Type::Ref,
-                                 {look_up(TypeRecipe, type), function_.operand(value, 0)});
+            return builder_.call(helper, Type::Ref, {look_up(TypeRecipe, type), function_.operand(value, 0)});
         };
         switch (inst.op) {
         case Op::New: return call("New", Type::Ref, look_up(ConstructibleRecipe, type), kNotNull);

@@ -101,9 +101,9 @@ Value choice_of_instructions(Emitter& e, std::string_view name, Type result, llv
 }
 
 void throw_out_of_range_if(Emitter& e, Value test) {
-    e.when(test, kRarely, [&] {
+    e.when(test, kAlmostNever, [&] {
         call_helper(e, Helper::ThrowArgumentOutOfRange, {});
-        e.never_returns();
+        e.end_unreachable();
     });
 }
 

@@ -1,6 +1,7 @@
 #include "opt/ir/builder.h"
 
 #include "frontend/runtime/object_layout.h"
+#include "frontend/runtime/runtime.h"
 #include "opt/ir/fold.h"
 
 namespace aotc {
@@ -82,6 +83,10 @@ Value Builder::call(const MethodDesc* method, Type result, llvm::ArrayRef<Value>
     return emit({.op = Op::Call, .type = result, .subject = method}, arguments);
 }
 
+Value Builder::call(Helper helper, Type result, llvm::ArrayRef<Value> arguments) {
+    return call(function.runtime->helper(helper), result, arguments);
+}
+
 void Builder::jump(Block to) {
     append({.op = Op::Jump});
     function.add_edge(block, to);
@@ -91,6 +96,11 @@ void Builder::branch(Value test, Block if_true, Block if_false, float probabilit
     append({.op = Op::Branch}, test);
     function.add_edge(block, if_true, probability_true);
     function.add_edge(block, if_false, 1 - probability_true);
+}
+
+void Builder::end_unreachable() {
+    append({.op = Op::Unreachable});
+    block = new_block();
 }
 
 } // namespace aotc

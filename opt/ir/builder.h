@@ -7,6 +7,8 @@
 
 namespace aotc {
 
+enum class Helper : uint8_t;
+
 // Where a Load or Store goes.
 struct Location {
     Value base;
@@ -25,6 +27,11 @@ public:
     // Given to each new instruction.
     uint32_t il_offset = kNoIlOffset;
     uint32_t frame = 0;
+    // Takes both from the instruction for whose sake the next ones are made.
+    void attribute_to(const Inst& inst) {
+        il_offset = inst.il_offset;
+        frame = inst.frame;
+    }
 
     // The instruction's value, which after folding may be another one. Value::None if it had none and folded away.
     Value emit(const Inst& inst, llvm::ArrayRef<Value> operands = {});
@@ -54,11 +61,14 @@ public:
     void check_null(Value pointer) { emit({.op = Op::CheckNull}, pointer); }
     void throw_if(Value test, Fault fault) { emit({.op = Op::ThrowIf, .detail = uint8_t(fault)}, test); }
     Value call(const MethodDesc* method, Type result, llvm::ArrayRef<Value> arguments);
+    Value call(Helper helper, Type result, llvm::ArrayRef<Value> arguments);
 
     // These end the block. They never fold, so that the caller knows which edges exist.
     void jump(Block to);
     void branch(Value test, Block if_true, Block if_false, float probability_true = 0.5F);
 
+    // Follows what cannot complete. The builder goes on in a block that nothing reaches.
+    void end_unreachable();
     // A block in the same region as the current one.
     Block new_block() { return function.add_block(function[block].region); }
 };

@@ -92,8 +92,7 @@ bool refold(Builder& builder, Value value) {
         return false;
     }
     Candidate candidate{function[value], llvm::SmallVector<Value, 4>(llvm::ArrayRef<Value>(function.operands(value)))};
-    builder.il_offset = candidate.inst.il_offset;
-    builder.frame = candidate.inst.frame;
+    builder.attribute_to(candidate.inst);
     const Outcome outcome = folding::apply_rules(builder, candidate, Phis::Transparent);
     if (outcome.kind == Outcome::Kind::Replaced) {
         if (outcome.value == Value::None)

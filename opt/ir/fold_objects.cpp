@@ -14,14 +14,10 @@ using enum Op;
 
 const TypeDesc* exact(const Match& m, Value object) { return exact_type(m.function, object, m.phis); }
 
-Value address_of(const Match& m, SymbolKind kind, const TypeDesc* type) {
-    return m.function.address(m.function.runtime->symbols.get(kind, type));
-}
-
 Outcome load_method_table(const Match& m) {
     if (m.inst.number != layout::kMethodTable || m.inst.access() != Access::I64) return kDeclined;
     const TypeDesc* type = exact(m, m.a);
-    return type != nullptr ? address_of(m, SymbolKind::Constructible, type) : kDeclined;
+    return type != nullptr ? m.function.address(SymbolKind::Constructible, type) : kDeclined;
 }
 
 Outcome load_new_length(const Match& m) {
@@ -31,7 +27,7 @@ Outcome load_new_length(const Match& m) {
 
 Outcome type_object_of_table(const Match& m) {
     const TypeDesc* type = method_table_type(m.function, m.a);
-    return type != nullptr ? address_of(m, SymbolKind::RuntimeType, type) : kDeclined;
+    return type != nullptr ? m.function.address(SymbolKind::RuntimeType, type) : kDeclined;
 }
 
 // As in `x.GetType().TypeHandle`.
@@ -73,7 +69,7 @@ Outcome compare_type_objects(const Match& m) {
         return kDeclined;
     const auto table = [&](Value object) {
         if (m.op_of(object) == TypeObject) return m.left(object);
-        return address_of(m, SymbolKind::MethodTable, m.def(object).symbol()->type);
+        return m.function.method_table(m.def(object).symbol()->type);
     };
     return m.become(Compare, {table(m.a), table(m.b)});
 }

@@ -1,7 +1,7 @@
 #include "opt/ir/function.h"
 
 #include "frontend/errors.h"
-#include "frontend/runtime/symbol.h"
+#include "frontend/runtime/runtime.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -138,6 +138,10 @@ Value Function::address(const Symbol* symbol, int64_t offset) {
     const Type type = symbol->is_object() && offset == 0 ? Type::Ref : Type::I64; // a frozen object never moves
     return floating({.op = Op::Address, .type = type, .number = offset, .subject = symbol});
 }
+
+Value Function::address(SymbolKind kind, const TypeDesc* type) { return address(runtime->symbols.get(kind, type)); }
+
+Value Function::method_table(const TypeDesc* type) { return address(SymbolKind::MethodTable, type); }
 
 Value Function::slot_address(Slot slot, int32_t offset) { return floating(slot_address_inst(slot, offset)); }
 

@@ -28,11 +28,15 @@ class InitialState;
 class MemoryFacts;
 class Runtime;
 struct FieldNotes;
+enum class SymbolKind : uint8_t;
 
 struct Edge {
     Block to;
     float probability; // those of one block sum to 1
 };
+
+// The probability of a path that a working program takes never, or once.
+constexpr float kAlmostNever = 1e-4F;
 
 struct BlockData {
     llvm::SmallVector<Value, 6> insts; // phis first, one terminator last
@@ -190,6 +194,8 @@ public:
     Value constant(Type type, int64_t bits);
     Value float_constant(Type type, double value);
     Value address(const Symbol* symbol, int64_t offset = 0);
+    Value address(SymbolKind kind, const TypeDesc* type);
+    Value method_table(const TypeDesc* type);
     Value slot_address(Slot slot, int32_t offset = 0);
     Value add_phi(Block block, Type type); // without operands yet
     [[nodiscard]] std::optional<int64_t> constant_bits(Value value) const {

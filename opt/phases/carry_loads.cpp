@@ -125,8 +125,7 @@ void shadow_block(const LoopSurvey& survey, Block block, const Shadowed& locatio
     for (const Value value : std::exchange(function[block].insts, {})) {
         const Inst& inst = function[value];
         const Touch touch = touch_of(survey, value, location);
-        builder.il_offset = inst.il_offset;
-        builder.frame = inst.frame;
+        builder.attribute_to(inst);
         if (is_stale && (touch == Touch::Load || inst.has(effect::Terminates))) refill(builder, location);
         if (touch != Touch::None) is_stale = touch == Touch::Change;
         if (touch == Touch::Load) {

@@ -44,8 +44,7 @@ const Inst* cut_block(Function& function, Block block, const Surroundings& surro
     function.remove_successors(block);
     for (const Value value : llvm::make_range(call + 1, insts.end())) function.remove(value);
     Builder builder(function, block);
-    builder.il_offset = inst.il_offset;
-    builder.frame = inst.frame;
+    builder.attribute_to(inst);
     builder.append({.op = Op::Unreachable});
     return &inst;
 }

@@ -161,10 +161,6 @@ private:
     std::optional<BlockWeights> weights_;
 };
 
-Value type_address(Function& function, SymbolKind kind, const TypeDesc* type) {
-    return function.address(function.runtime->symbols.get(kind, type));
-}
-
 void dispatch(Builder& builder, InstGroup call, const Decision& plan) {
     CallChain chain(builder, call);
     size_t choices = plan.exceptions.size() + 1;
@@ -181,13 +177,13 @@ void apply(Builder& builder, InstGroup group, const Decision& decision) {
     case Decision::Kind::Dispatch:
         if (op == Op::CallVirtual) return dispatch(builder, group, decision);
         return function.replace(value, function.address(entry_for_object(function.runtime->symbols, decision.target)));
-    case Decision::Kind::NoReceiver: return end_unreachable(builder);
+    case Decision::Kind::NoReceiver: return builder.end_unreachable();
     case Decision::Kind::AlwaysFits:
         if (op != Op::IsInstance) return function.remove(value);
         return function.replace(value, builder.compare(Condition::Ne, function.operand(value, 0), builder.null()));
     case Decision::Kind::NeverFits: return function.replace(value, builder.i32(0));
     case Decision::Kind::KnownTable: // the object may be optimized away, and a copy of it still be made
-        return function.replace(value, type_address(function, SymbolKind::Constructible, decision.type));
+        return function.replace(value, function.address(SymbolKind::Constructible, decision.type));
     }
 }
 

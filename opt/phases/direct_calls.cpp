@@ -34,8 +34,7 @@ bool knows_all_receivers(const Surroundings& surroundings, const MethodDesc* slo
 Value CallChain::has_type(const TypeDesc* type) {
     Function& function = builder_.function;
     if (table_ == Value::None) table_ = builder_.method_table_of(function.operand(call_[0], 0));
-    return builder_.compare(Condition::Eq, table_,
-                            function.address(function.runtime->symbols.get(SymbolKind::MethodTable, type)));
+    return builder_.compare(Condition::Eq, table_, function.method_table(type));
 }
 
 Value CallChain::has_target(const MethodDesc* target) {

@@ -14,8 +14,7 @@ void expand_block(Function& function, Block block, llvm::function_ref<void(Build
         const InstGroup group = rest.take_front(size);
         rest = rest.drop_front(size);
 
-        builder.il_offset = function[group[0]].il_offset;
-        builder.frame = function[group[0]].frame;
+        builder.attribute_to(function[group[0]]);
         expand(builder, group);
         for (const Value value : group)
             if (function[value].op != Op::Forward && function[value].op != Op::Removed) builder.keep(value);
@@ -24,11 +23,6 @@ void expand_block(Function& function, Block block, llvm::function_ref<void(Build
         for (const Edge edge : edges)
             function[edge.to].predecessors[function.predecessor_index(edge.to, block)] = builder.block;
     function[builder.block].successors = std::move(edges);
-}
-
-void end_unreachable(Builder& builder) {
-    builder.append({.op = Op::Unreachable});
-    builder.block = builder.new_block();
 }
 
 Block Join::meeting_block() {

@@ -5,18 +5,12 @@
 
 namespace aotc {
 
-// The probability of a path that a working program takes never, or once.
-constexpr float kAlmostNever = 1e-4F;
-
 // A call and its Results, or any other instruction alone.
 using InstGroup = llvm::ArrayRef<Value>;
 
 // Builds the block anew, in one pass. `expand` sees each group, with the builder just before it, and may go on into new
 // blocks; what it does not replace or remove is then kept. The block's edges leave from wherever the builder ends up.
 void expand_block(Function& function, Block block, llvm::function_ref<void(Builder&, InstGroup)> expand);
-
-// Ends the builder's block with Unreachable, and goes on in a block that nothing reaches.
-void end_unreachable(Builder& builder);
 
 // Where several paths meet again, each bringing its own values.
 class Join {

@@ -70,8 +70,7 @@ bool convert(Function& function, Block head) {
         return false;
 
     Builder builder(function, head);
-    builder.il_offset = function[branch].il_offset;
-    builder.frame = function[branch].frame;
+    builder.attribute_to(function[branch]);
     function[head].insts.pop_back();
     for (const Arm& arm : {if_true, if_false}) {
         if (arm.last == head) continue;

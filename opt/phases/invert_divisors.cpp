@@ -72,8 +72,7 @@ bool invert(LoopSurvey& survey, const Loop& loop) {
         const Inst& inst = function[division];
         const Reciprocal reciprocal(before, function.operand(division, 1), is_signed(inst.op));
         Builder builder(function, inst.block);
-        builder.il_offset = inst.il_offset;
-        builder.frame = inst.frame;
+        builder.attribute_to(inst);
         for (const Value value : std::exchange(function[inst.block].insts, {})) {
             if (value == division)
                 function.replace(division, reciprocal.apply(builder, inst.op, function.operand(division, 0)));

@@ -166,8 +166,7 @@ private:
         llvm::SmallSetVector<Slot, 4> written;
         for (const Value value : std::exchange(function_[block].insts, {})) {
             const Inst& inst = function_[value];
-            builder.il_offset = inst.il_offset;
-            builder.frame = inst.frame;
+            builder.attribute_to(inst);
             while (inst.op != Op::Result && !written.empty()) {
                 const Slot slot = written.pop_back_val();
                 const Candidate& candidate = candidates_[index_of(slot)];

@@ -185,8 +185,7 @@ LoopPrologue::LoopPrologue(LoopTrips& trips, Block preheader)
     : fallback(trips.function.split_edge(preheader, trips.loop.header)), builder(trips.function, preheader),
       trips_(trips), function_(trips.function) {
     const Inst& start = function_[function_.terminator(trips.loop.header)];
-    builder.il_offset = start.il_offset;
-    builder.frame = start.frame;
+    builder.attribute_to(start);
     function_.remove_successors(preheader);
     function_.remove(function_[preheader].insts.pop_back_val());
 }

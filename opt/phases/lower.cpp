@@ -44,7 +44,7 @@ private:
         case Op::NewArray: return allocations_.lower(builder_, value);
         case Op::IsInstance:
             return lower_is_instance(builder_, program_, operand(0), inst.type_desc(), sites_.at(function_, value));
-        case Op::TypeObject: return not_null(call_helper(builder_, Helper::TypeFromMethodTable, Type::Ref, operand(0)));
+        case Op::TypeObject: return not_null(builder_.call(Helper::TypeFromMethodTable, Type::Ref, operand(0)));
         case Op::MachineChoice: return choose_immediate(value);
         case Op::GcStatics: return gc_statics(inst.type_desc());
         case Op::ThreadStatics: return thread_statics(inst.type_desc());
@@ -92,17 +92,17 @@ private:
     }
 
     void init_class(const TypeDesc* type) {
-        const Value flag = function_.address(symbols_.get(SymbolKind::ClassInitFlag, type));
+        const Value flag = function_.address(SymbolKind::ClassInitFlag, type);
         // The helper makes the same test first, so code that training never ran is spared its bytes.
         if (function_.profiled_calls == 0.0) {
-            call_helper(builder_, Helper::RunClassConstructor, Type::Void, flag);
+            builder_.call(Helper::RunClassConstructor, Type::Void, flag);
             return;
         }
         // Acquires what the constructor wrote, if another thread ran it.
         const Value pending = builder_.load(Access::I64, {.base = flag, .place = Place::Static, .flags = kVolatile});
         Join done(builder_);
         done.arrive_if(builder_.compare(Condition::Eq, pending, builder_.i64(0)), 1 - kAlmostNever);
-        call_helper(builder_, Helper::RunClassConstructor, Type::Void, flag);
+        builder_.call(Helper::RunClassConstructor, Type::Void, flag);
         done.finish();
     }
 
@@ -118,7 +118,7 @@ private:
         const Value existing = builder_.load(Access::Ref, {.base = root, .place = Place::Static});
         Join done(builder_);
         done.arrive_if(builder_.compare(Condition::Ne, existing, builder_.null()), 1 - kAlmostNever, existing);
-        const Value created = call_helper(builder_, Helper::CreateThreadStatics, Type::Ref, root);
+        const Value created = builder_.call(Helper::CreateThreadStatics, Type::Ref, root);
         const Value block = not_null(done.finish(created, Type::Ref)[0]);
         return builder_.offset(block, program_.thread_statics.offset_of(type));
     }

@@ -10,14 +10,6 @@ namespace aotc {
 
 struct Program;
 
-inline Value call_helper(Builder& builder, Helper helper, Type result, llvm::ArrayRef<Value> arguments) {
-    return builder.call(builder.function.runtime->helper(helper), result, arguments);
-}
-
-inline Value method_table(Builder& builder, const TypeDesc* type) {
-    return builder.function.address(builder.function.runtime->symbols.get(SymbolKind::MethodTable, type));
-}
-
 // lower_casts.cpp
 Value lower_is_instance(Builder& builder, const Program& program, Value object, const TypeDesc* type,
                         llvm::ArrayRef<LikelyValue> likely);

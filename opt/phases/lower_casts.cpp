@@ -91,7 +91,7 @@ Value compare_with_null(Builder& builder, Condition condition, Value object) {
 }
 
 Value has_table(Builder& builder, Value table, const TypeDesc* type) {
-    return builder.compare(Condition::Eq, table, method_table(builder, type));
+    return builder.compare(Condition::Eq, table, builder.function.method_table(type));
 }
 
 Value code_byte(Builder& builder, Value table, uint8_t byte) {
@@ -113,7 +113,7 @@ Value lower_is_instance(Builder& builder, const Program& program, Value object, 
 
     Join done(builder);
     const auto ask_helper = [&] {
-        const Value cast = call_helper(builder, plan.test, Type::Ref, {method_table(builder, type), object});
+        const Value cast = builder.call(plan.test, Type::Ref, {builder.function.method_table(type), object});
         return done.finish(compare_with_null(builder, Condition::Ne, cast), Type::I32)[0];
     };
     if (!plan.code && plan.compared.empty() && plan.guesses.empty()) return ask_helper();
@@ -156,8 +156,8 @@ void lower_check_cast(Builder& builder, const Program& program, Value object, co
             done.arrive_if(has_table(builder, table, instance), is_last_chance ? 1 - kAlmostNever : kMatchProbability);
         }
     }
-    call_helper(builder, plan.check, Type::Ref, {method_table(builder, type), object});
-    if (plan.is_complete) end_unreachable(builder); // the helper has thrown
+    builder.call(plan.check, Type::Ref, {builder.function.method_table(type), object});
+    if (plan.is_complete) builder.end_unreachable(); // the helper has thrown
     done.finish();
 }
 
@@ -176,7 +176,7 @@ void lower_check_array_store(Builder& builder, const Program& program, Value arr
         done.arrive_if(builder.compare(Condition::Eq, actual, builder.method_table_of(object)), kExactProbability);
         done.arrive_if(has_table(builder, actual, any_object), kExactProbability);
     }
-    call_helper(builder, Helper::CheckArrayStore, Type::Void, {array, object});
+    builder.call(Helper::CheckArrayStore, Type::Void, {array, object});
     done.finish();
 }
 

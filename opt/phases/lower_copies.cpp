@@ -58,7 +58,7 @@ void lower_copy(Builder& builder, const Inst& copy, Value to, Value from) {
     if (is_large(type) || (!(target.flags & kNoBarrier) && type->gc_slots().size() > kMostBarriers)) {
         // Even between stack slots: MoveBytes can be stopped for a collection with references half way.
         const Helper helper = type->contains_gc_pointers() ? Helper::MoveWithReferences : Helper::MoveBytes;
-        call_helper(builder, helper, Type::Void, {to, from, builder.i64(type->size())});
+        builder.call(helper, Type::Void, {to, from, builder.i64(type->size())});
         return;
     }
     for_each_piece(type, [&](Access access, uint32_t offset) {
@@ -72,10 +72,9 @@ void lower_zero(Builder& builder, const Inst& zero, Value to) {
     const TypeDesc* type = zero.type_desc();
     if (is_large(type)) {
         if (type->contains_gc_pointers() && type->size() % kPointerSize == 0)
-            call_helper(builder, Helper::ClearWithReferences, Type::Void,
-                        {to, builder.i64(type->size() / kPointerSize)});
+            builder.call(Helper::ClearWithReferences, Type::Void, {to, builder.i64(type->size() / kPointerSize)});
         else
-            call_helper(builder, Helper::ClearBytes, Type::Void, {to, builder.i64(type->size())});
+            builder.call(Helper::ClearBytes, Type::Void, {to, builder.i64(type->size())});
         return;
     }
     const Location target = locate(builder.function, to, zero.place, zero.flags & kVolatile);

@@ -86,8 +86,7 @@ bool merge(Function& function, Block head, size_t side) {
 
     Builder builder(function, second);
     const Value branch = function[second].insts.pop_back_val();
-    builder.il_offset = function[branch].il_offset;
-    builder.frame = function[branch].frame;
+    builder.attribute_to(function[branch]);
     const Value both = conjoin(builder, *first_test, *second_test);
     builder.keep(branch);
     if (both == Value::None) return false;

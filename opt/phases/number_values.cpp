@@ -131,8 +131,7 @@ private:
     void place(Value value) {
         const Inst& inst = function_[value];
         if (inst.op == Op::Forward) return;
-        builder_.il_offset = inst.il_offset;
-        builder_.frame = inst.frame;
+        builder_.attribute_to(inst);
         const Value substitute = substitute_for(value);
         if (substitute == value) {
             builder_.keep(value);

@@ -224,8 +224,7 @@ void Promoter::rewrite(Block block) {
         const Inst& inst = function_[value];
         const std::optional<SlotRange> to = if_promoted(written_range(function_, value));
         const std::optional<SlotRange> from = if_promoted(read_range(function_, value));
-        builder_.il_offset = inst.il_offset;
-        builder_.frame = inst.frame;
+        builder_.attribute_to(inst);
         if (!to && !from)
             builder_.keep(value);
         else if (inst.op == Op::Load)
@@ -250,8 +249,7 @@ size_t Promoter::reload(Block handler, llvm::ArrayRef<Value> insts) {
         wanted.reset(part);
         builder_.keep(current_[part] = insts[done]);
     }
-    builder_.il_offset = function_[insts.front()].il_offset;
-    builder_.frame = function_[insts.front()].frame;
+    builder_.attribute_to(function_[insts.front()]);
     for (const uint32_t part : wanted.set_bits()) current_[part] = builder_.load(parts_[part].access, home(part));
     return done;
 }

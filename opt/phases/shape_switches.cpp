@@ -48,8 +48,7 @@ public:
           switch_(function[block].insts.pop_back_val()), index_(function.operand(switch_, 0)) {
         Builder(function, rest_).keep(switch_);
         function.move_successors(block, rest_);
-        builder_.il_offset = function[switch_].il_offset;
-        builder_.frame = function[switch_].frame;
+        builder_.attribute_to(function[switch_]);
     }
 
     void test_run(const Run& run) {

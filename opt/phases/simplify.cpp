@@ -183,8 +183,7 @@ void Simplifier::fold_switch(Block block) {
 
     data.insts.pop_back();
     Builder builder(function_, block);
-    builder.il_offset = function_[last].il_offset;
-    builder.frame = function_[last].frame;
+    builder.attribute_to(function_[last]);
     const Value special = builder.i32(llvm::find_if(table.cases, is_special) - table.cases.begin());
     builder.append({.op = Op::Branch}, builder.compare(Condition::Eq, index, special));
     if (table.otherwise == 0) std::swap(data.successors[0], data.successors[1]);

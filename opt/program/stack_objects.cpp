@@ -158,8 +158,8 @@ void put_on_stack(Function& function, const StackObject& object) {
     const Value next = *std::next(llvm::find(insts, object.allocation));
     expand_block(function, allocation.block, [&](Builder& builder, InstGroup group) {
         if (group[0] != next) return;
-        const Symbol* table = function.runtime->symbols.get(SymbolKind::Constructible, allocation.type_desc());
-        builder.store(Access::I64, {object.allocation, layout::kMethodTable}, function.address(table));
+        const Value table = function.address(SymbolKind::Constructible, allocation.type_desc());
+        builder.store(Access::I64, {object.allocation, layout::kMethodTable}, table);
         if (length != Value::None) builder.store(Access::I64, {object.allocation, layout::kLength}, length);
         clear_object(builder, allocation, slot, {object.allocation});
     });

@@ -77,7 +77,7 @@ Extent Aliasing::extent_of(Value access) const {
     const Inst& inst = function_[access];
     const bool is_scalar = inst.op == Op::Load || inst.op == Op::Store;
     Extent extent = locate(function_.operand(access, 0), inst.number, inst.place);
-    extent.size = is_scalar ? size_of(inst.access()) : inst.type_desc()->size();
+    extent.size = inst.accessed_size();
     const FieldDesc* field = is_scalar ? inst.field() : nullptr;
     extent.is_lent = extent.place == Place::Unknown && function_[extent.base].type != Type::Ref &&
                      function_[extent.base].op != Op::Expose && (!field || !FieldUses::is_followed(field));

@@ -150,8 +150,7 @@ bool Escapes::is_access(const ObjectUse& use) const {
     const bool is_scalar = inst.op == Op::Load || inst.op == Op::Store;
     if (inst.op != Op::Copy && (use.position != 0 || (!is_scalar && inst.op != Op::Zero))) return false;
     const int64_t begin = use.offset + inst.number;
-    return begin >= contents_offset(function_[allocation_]) &&
-           begin + (is_scalar ? size_of(inst.access()) : inst.type_desc()->size()) <= size_;
+    return begin >= contents_offset(function_[allocation_]) && begin + inst.accessed_size() <= size_;
 }
 
 bool Escapes::has_escaped_after(Block block) const {

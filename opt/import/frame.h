@@ -12,7 +12,6 @@ public:
     // Gives the function its parameters and results.
     explicit Frame(Emitter& e);
 
-    [[nodiscard]] size_t argument_count() const { return arguments_.size(); }
     [[nodiscard]] bool has_result() const { return !shape_.result.type->is_void(); }
     [[nodiscard]] const TypeDesc* result_type() const { return shape_.result.type; }
     [[nodiscard]] Value result_buffer() const { return result_buffer_; } // if the result is large

@@ -15,10 +15,9 @@ constexpr int64_t kMostBytesInline = 64;
 
 // Covers `count` bytes with moves of one size, of which the last may overlap the one before.
 Pieces cover(int64_t count) {
-    constexpr Access kBySize[] = {Access::U8, Access::U16, Access::I32, Access::I64, Access::V128};
     Pieces pieces;
     if (count == 0) return pieces;
-    const Access access = kBySize[std::min<size_t>(llvm::Log2_64(count), std::size(kBySize) - 1)];
+    const Access access = count >= size_of(Access::V128) ? Access::V128 : unsigned_access(count);
     for (int64_t offset = 0; offset < count; offset += size_of(access))
         pieces.push_back({uint32_t(std::min(offset, count - size_of(access))), access});
     return pieces;

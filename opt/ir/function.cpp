@@ -11,8 +11,6 @@
 namespace aotc {
 namespace {
 
-bool is_gone(const Inst& inst) { return inst.op == Op::Forward || inst.op == Op::Removed; }
-
 Inst slot_address_inst(Slot slot, int32_t offset) {
     const auto packed = int64_t(uint64_t(index_of(slot)) << 32 | uint32_t(offset));
     return {.op = Op::SlotAddress, .type = Type::I64, .flags = kNotNull, .number = packed};
@@ -50,7 +48,7 @@ Function Function::clone() const {
         const Block twin = new_block[block] = block == kEntry ? kEntry : copy.add_block((*this)[block].region);
         copy[twin].il_offset = (*this)[block].il_offset;
         for (const Value value : (*this)[block].insts) {
-            if (is_gone((*this)[value])) continue;
+            if ((*this)[value].is_gone()) continue;
             new_value[value] = copy.create((*this)[value]);
             copy[new_value[value]].block = twin;
             copy[twin].insts.push_back(new_value[value]);
@@ -73,7 +71,7 @@ Function Function::clone() const {
         for (const Block from : data.predecessors)
             if (new_block[from] != Block::None) twin.predecessors.push_back(new_block[from]);
         for (const Value value : data.insts) {
-            if (is_gone((*this)[value])) continue;
+            if ((*this)[value].is_gone()) continue;
             const bool is_phi = (*this)[value].op == Op::Phi;
             for (size_t i = 0; i < operands(value).size(); ++i)
                 if (!is_phi || new_block[data.predecessors[i]] != Block::None)
@@ -168,7 +166,7 @@ void Function::remove(Value value) {
 void Function::sweep() {
     for (uint32_t index = 1; index < block_limit(); ++index) {
         auto& insts = blocks_[index].insts;
-        llvm::erase_if(insts, [&](Value value) { return is_gone((*this)[value]); });
+        llvm::erase_if(insts, [&](Value value) { return (*this)[value].is_gone(); });
         if (has_forwards_)
             for (const Value value : insts)
                 for (Value& operand : values_[index_of(value)].operands) operand = resolve(operand);
@@ -181,7 +179,7 @@ llvm::SmallVector<Value, 8> Function::phis(Block block) const {
     for (const Value value : (*this)[block].insts) {
         if ((*this)[value].op == Op::Phi)
             found.push_back(value);
-        else if (!is_gone((*this)[value]))
+        else if (!(*this)[value].is_gone())
             break;
     }
     return found;
@@ -226,6 +224,12 @@ Region Function::add_region(RegionKind kind, Region parent) {
 bool Function::is_within(Region inner, Region outer) const {
     while (inner != outer && inner != Region::None) inner = regions[index_of(inner)].parent;
     return inner == outer;
+}
+
+bool Function::is_in_filter(Block block) const {
+    for (Region region = (*this)[block].region; region != Region::None; region = regions[index_of(region)].parent)
+        if (regions[index_of(region)].kind == RegionKind::Filter) return true;
+    return false;
 }
 
 void Function::add_edge(Block from, Block to, float probability) {

@@ -224,6 +224,7 @@ public:
     Slot add_slot(SlotData slot);
     Region add_region(RegionKind kind, Region parent);
     [[nodiscard]] bool is_within(Region inner, Region outer) const;
+    [[nodiscard]] bool is_in_filter(Block block) const;
 
     // Edges. Whoever adds a predecessor to a block with phis adds their operands too.
 

@@ -1,5 +1,7 @@
 #include "opt/ir/inst.h"
 
+#include "frontend/types/type_desc.h"
+
 namespace aotc {
 
 using enum Condition;
@@ -13,6 +15,10 @@ Condition negated(Condition condition, Type operands) {
 Condition mirrored(Condition condition) {
     constexpr Condition kMirrors[] = {Eq, Ne, Gt, Ge, Lt, Le, Above, AboveEq, Below, BelowEq};
     return kMirrors[uint8_t(condition)];
+}
+
+uint32_t Inst::accessed_size() const {
+    return op == Op::Load || op == Op::Store ? size_of(access()) : type_desc()->size();
 }
 
 } // namespace aotc

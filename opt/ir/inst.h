@@ -63,6 +63,16 @@ constexpr bool is_call(Op op) { return op >= Op::Call && op <= Op::CallNative; }
 constexpr bool is_vector_op(Op op) { return op >= Op::Broadcast && op <= Op::AnySet; }
 constexpr bool is_machine(Op op) { return op >= Op::Machine && op <= Op::MachineAccess; }
 
+// Whether a value of type `given` may be used where `wanted` is. This is what keeps references out of integers.
+constexpr bool is_usable_as(Type given, Type wanted) {
+    return given == wanted || (wanted == Type::ByRef && (given == Type::Ref || given == Type::I64));
+}
+
+// The widest integer of at most that many bytes, or of 8.
+constexpr Access unsigned_access(uint32_t size) {
+    return size >= 8 ? Access::I64 : size >= 4 ? Access::I32 : size >= 2 ? Access::U16 : Access::U8;
+}
+
 // For floats, Eq and the signed orders are false on NaN; Ne and the unsigned orders are true.
 enum class Condition : uint8_t { Eq, Ne, Lt, Le, Gt, Ge, Below, BelowEq, Above, AboveEq };
 
@@ -120,6 +130,11 @@ struct Inst {
     // A SlotAddress packs its slot and its offset into `number`.
     [[nodiscard]] Slot slot() const { return Slot(uint64_t(number) >> 32); }
     [[nodiscard]] int32_t slot_offset() const { return int32_t(number); }
+
+    // Whether it was replaced or removed, and only waits for the next sweep.
+    [[nodiscard]] bool is_gone() const { return op == Op::Forward || op == Op::Removed; }
+    // How many bytes a Load, Store, Copy or Zero covers.
+    [[nodiscard]] uint32_t accessed_size() const;
 
     // The op's effects, as this instruction's place and flags sharpen them.
     [[nodiscard]] uint16_t effects() const {

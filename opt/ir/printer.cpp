@@ -113,7 +113,7 @@ void Printer::print_block(Block block, size_t skipped) {
         out_ << (index == 0 ? "  ; from b" : ", b") << index_of(from);
     out_ << '\n';
     for (const Value value : llvm::drop_begin(data.insts, skipped)) {
-        if (function_[value].op == Op::Forward || function_[value].op == Op::Removed) continue;
+        if (function_[value].is_gone()) continue;
         out_ << "  ";
         print_inst(value);
         out_ << '\n';

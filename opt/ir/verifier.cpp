@@ -24,9 +24,6 @@ bool is_pointer(Type type) { return type == Type::I64 || is_gc(type); }
 bool is_number(Type type) { return is_integer(type) || is_float(type); }
 bool is_catch(RegionKind kind) { return kind == RegionKind::Catch || kind == RegionKind::FilteredCatch; }
 
-// Whether a value of type `given` may be used where `wanted` is. This is what keeps references out of integers.
-bool fits(Type given, Type wanted) { return given == wanted || (wanted == Type::ByRef && is_pointer(given)); }
-
 bool is_well_typed_sum(Op op, Type type, Type a, Type b) {
     if (type == Type::ByRef) return is_pointer(a) && b == Type::I64;
     if (op == Op::Sub && type == Type::I64 && is_gc(b)) return is_pointer(a);
@@ -89,7 +86,7 @@ std::optional<bool> is_well_typed_computation(const Inst& inst, Type a, Type b, 
     case Op::SubOverflows:
     case Op::MulOverflows:
     case Op::UMulOverflows: return is_integer(a) && a == b;
-    case Op::Select: return a == Type::I32 && fits(b, type) && fits(c, type);
+    case Op::Select: return a == Type::I32 && is_usable_as(b, type) && is_usable_as(c, type);
     case Op::Extend: return a == Type::I32 && is_small(inst.access());
     case Op::SignExtend:
     case Op::ZeroExtend: return a == Type::I32;
@@ -111,7 +108,7 @@ bool has_well_typed_operands(const Inst& inst, Type a, Type b, Type c) {
     case Op::Load:
     case Op::Zero:
     case Op::CheckNull: return is_pointer(a);
-    case Op::Store: return is_pointer(a) && fits(b, type_of(inst.access()));
+    case Op::Store: return is_pointer(a) && is_usable_as(b, type_of(inst.access()));
     case Op::Copy: return is_pointer(a) && is_pointer(b);
     case Op::Exchange:
     case Op::ExchangeAdd: return is_pointer(a) && is_integer(inst.type) && b == inst.type;
@@ -234,7 +231,7 @@ void Verifier::check_placement(size_t position) {
     const auto& insts = function_[block_].insts;
     const Inst& inst = function_[value_];
     const Op before = position == 0 ? Op::Removed : function_[insts[position - 1]].op;
-    expect(inst.op != Op::Forward && inst.op != Op::Removed, "the function has not been swept");
+    expect(!inst.is_gone(), "the function has not been swept");
     expect(!inst.has(effect::Floats), "a floating value is in a block");
     expect(inst.block == block_, "an instruction names another block as its own");
     expect(std::exchange(position_[value_], position + 1) == 0, "an instruction is listed twice");
@@ -420,9 +417,10 @@ void Verifier::check_types() const {
 
     switch (inst.op) {
     case Op::Phi:
-        return expect(llvm::all_of(types, [&](Type type) { return fits(type, inst.type); }), "wrong operand type");
+        return expect(llvm::all_of(types, [&](Type type) { return is_usable_as(type, inst.type); }),
+                      "wrong operand type");
     case Op::Return:
-        return expect(std::ranges::equal(types, function_.results, fits), "the results are not the function's");
+        return expect(std::ranges::equal(types, function_.results, is_usable_as), "the results are not the function's");
     case Op::CallVirtual: return expect(!types.empty() && types.front() == Type::Ref, "the receiver must be a Ref");
     case Op::CallIndirect:
     case Op::CallNative: return expect(!types.empty() && types.back() == Type::I64, "the target must be an I64");

@@ -168,4 +168,10 @@ unsigned cost_of_copying(const Function& function, Block block) {
     return cost;
 }
 
+unsigned cost_of_copying_all(const Function& function, llvm::ArrayRef<Block> blocks) {
+    unsigned cost = 0;
+    for (const Block block : blocks) cost += cost_of_copying(function, block) + 1;
+    return cost;
+}
+
 } // namespace aotc

@@ -42,5 +42,7 @@ private:
 
 // Roughly the machine instructions in a copy of the block, without its terminator.
 unsigned cost_of_copying(const Function& function, Block block);
+// Of all the blocks, with their terminators.
+unsigned cost_of_copying_all(const Function& function, llvm::ArrayRef<Block> blocks);
 
 } // namespace aotc

@@ -69,7 +69,7 @@ bool carry(LoopSurvey& survey, const Loop& loop) {
     const Value load = store == Value::None ? store : find_follower(trips, store);
     if (load == Value::None || function[function.operand(store, 1)].type != function[load].type) return false;
 
-    LoopPrologue prologue(trips, make_preheader(function, loop.header, entries_of(function, survey.loops, loop)));
+    LoopPrologue prologue(trips, make_preheader(function, loop.header, survey.entries(loop)));
     Inst first_load = function[load];
     forget_claims(first_load);
     const Value first = prologue.builder.emit(first_load, prologue.first(function.operand(load, 0)));

@@ -87,7 +87,7 @@ void weigh(const LoopSurvey& survey, const Loop& loop, Shadowed& location) {
 }
 
 Carrying plan(LoopSurvey& survey, const Loop& loop) {
-    Carrying carrying{&loop, entries_of(survey.function, survey.loops, loop), find_locations(survey, loop)};
+    Carrying carrying{&loop, survey.entries(loop), find_locations(survey, loop)};
     auto& locations = carrying.locations;
     const Weight trips = survey.weights[loop.header];
     for (Shadowed& location : locations) weigh(survey, loop, location);

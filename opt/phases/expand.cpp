@@ -17,7 +17,7 @@ void expand_block(Function& function, Block block, llvm::function_ref<void(Build
         builder.attribute_to(function[group[0]]);
         expand(builder, group);
         for (const Value value : group)
-            if (function[value].op != Op::Forward && function[value].op != Op::Removed) builder.keep(value);
+            if (!function[value].is_gone()) builder.keep(value);
     }
     if (builder.block != block)
         for (const Edge edge : edges)

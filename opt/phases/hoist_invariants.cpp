@@ -30,8 +30,7 @@ struct Hoisting {
 class LoopPlanner {
 public:
     LoopPlanner(LoopSurvey& survey, const Loop& loop)
-        : survey_(survey), function_(survey.function), loop_(loop),
-          plan_{loop.header, entries_of(function_, survey.loops, loop)} {}
+        : survey_(survey), function_(survey.function), loop_(loop), plan_{loop.header, survey.entries(loop)} {}
 
     Hoisting run() {
         find_class_initializers();

@@ -60,10 +60,6 @@ struct Site : InlineDecision {
     [[nodiscard]] bool is_mandatory() const { return reason < Profitable; } // whatever the threshold and the budget
 };
 
-bool fits(Type given, Type wanted) {
-    return given == wanted || (wanted == Type::ByRef && (given == Type::Ref || given == Type::I64));
-}
-
 class Chooser {
 public:
     Chooser(const Function& function, const Surroundings& surroundings)
@@ -180,25 +176,21 @@ private:
         if (const auto obstacle = inline_obstacle(inst.method(), callee.summary, surroundings_.options))
             return obstacle;
         if (!callee.body) return Forbidden;
-        if (callee.summary.has_try && is_in_filter(function_[inst.block].region)) return TryInFilter;
+        if (callee.summary.has_try && function_.is_in_filter(inst.block)) return TryInFilter;
 
         // A function pointer may have been called with another signature than its method's.
         const Function& body = *callee.body;
-        const auto argument_fits = [&](Value argument, Type type) { return fits(function_[argument].type, type); };
+        const auto argument_fits = [&](Value argument, Type type) {
+            return is_usable_as(function_[argument].type, type);
+        };
         if (!std::ranges::equal(function_.operands(call), body.parameters, argument_fits) ||
-            (inst.type != Type::Void && (body.results.empty() || !fits(body.results[0], inst.type))))
+            (inst.type != Type::Void && (body.results.empty() || !is_usable_as(body.results[0], inst.type))))
             return OtherSignature;
 
         for (uint32_t frame = inst.frame;; frame = function_.frames[frame].caller) {
             if (function_.frames[frame].method == body.method) return Recursive;
             if (frame == 0) return std::nullopt;
         }
-    }
-
-    bool is_in_filter(Region region) const {
-        for (; region != Region::None; region = function_.regions[index_of(region)].parent)
-            if (function_.regions[index_of(region)].kind == RegionKind::Filter) return true;
-        return false;
     }
 
     uint32_t argument_gain(Value call, const Summary& summary) const {

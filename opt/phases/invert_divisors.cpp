@@ -66,7 +66,7 @@ bool invert(LoopSurvey& survey, const Loop& loop) {
     for (const Block block : loop.blocks) llvm::copy_if(function[block].insts, std::back_inserter(divisions), pays);
     if (divisions.empty()) return false;
 
-    Builder before(function, make_preheader(function, loop.header, entries_of(function, survey.loops, loop)));
+    Builder before(function, make_preheader(function, loop.header, survey.entries(loop)));
     const Value jump = function[before.block].insts.pop_back_val();
     for (const Value division : divisions) {
         const Inst& inst = function[division];

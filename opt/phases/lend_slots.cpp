@@ -127,12 +127,11 @@ private:
 
     // Bytes that only callees touch need no twin.
     static bool find_pieces(Candidate& candidate, const SlotData& slot) {
-        constexpr Access kIntegers[] = {Access::U8, Access::U16, Access::I32, Access::I64};
         for (uint64_t left = candidate.touched; left != 0;) {
             const uint32_t offset = std::countr_zero(left);
             const uint32_t to_cut = std::countr_zero(candidate.cuts >> (offset + 1)) + 1;
             const uint32_t size = std::min(std::bit_floor(to_cut), 1U << std::countr_zero(offset | kPointerSize));
-            Access access = kIntegers[std::countr_zero(size)];
+            Access access = unsigned_access(size);
             if ((candidate.floats >> offset & 1U) && size >= size_of(Access::F32))
                 access = size == size_of(Access::F32) ? Access::F32 : Access::F64;
             for (const GcWord word : slot.gc_words) {

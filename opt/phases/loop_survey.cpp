@@ -23,7 +23,7 @@ LoopSurvey::LoopSurvey(Function& function)
       weights(loops.all().empty() ? BlockWeights() : block_weights(function, dominators, loops)) {}
 
 Weight LoopSurvey::entry_weight(const Loop& loop) const {
-    return flow_into(function, weights, loop.header, entries_of(function, loops, loop));
+    return flow_into(function, weights, loop.header, entries(loop));
 }
 
 // The loop holds its phis, and the values that its warm blocks take from outside.

@@ -38,6 +38,9 @@ public:
     [[nodiscard]] bool is_outside(const Loop& loop, Value value) const {
         return !loops.contains(loop, function[value].block);
     }
+    [[nodiscard]] llvm::SmallVector<Block, 2> entries(const Loop& loop) const {
+        return entries_of(function, loops, loop);
+    }
     [[nodiscard]] Weight entry_weight(const Loop& loop) const;
     [[nodiscard]] SpareRegisters spare_registers(const Loop& loop) const;
 

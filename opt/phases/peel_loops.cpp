@@ -36,8 +36,7 @@ public:
 
     std::optional<Peeling> plan(const Loop& loop) const {
         if (!llvm::all_of(loop.blocks, [&](Block block) { return can_copy(loop, block); })) return std::nullopt;
-        unsigned cost = 0;
-        for (const Block block : loop.blocks) cost += cost_of_copying(function_, block) + 1;
+        const unsigned cost = cost_of_copying_all(function_, loop.blocks);
         if (cost > kLargestLoop) return std::nullopt;
 
         Peeling peeling{&loop};

@@ -21,10 +21,6 @@ namespace {
 // Time and memory can grow with this product, here and in the allocator. Past it, variables stay in memory.
 constexpr size_t kMostBlocksTimesParts = 1 << 24;
 
-constexpr Access unsigned_access(uint32_t size) {
-    return size == 1 ? Access::U8 : size == 2 ? Access::U16 : size == 4 ? Access::I32 : Access::I64;
-}
-
 // The low bytes of a number, as a Load of `access` would give them after they were stored.
 Value reinterpret(Builder& builder, Value value, Access access) {
     const Type wanted = type_of(access);

@@ -114,12 +114,10 @@ private:
     }
 
     [[nodiscard]] bool can_copy(const llvm::SetVector<Block>& blocks) const {
-        unsigned cost = 0;
-        for (const Block block : blocks) {
-            cost += cost_of_copying(function_, block) + 1;
-            const auto is_copied = [&](Block from) { return blocks.contains(from); };
-            if (block != blocks.front() && !llvm::all_of(function_[block].predecessors, is_copied)) return false;
-        }
+        const auto is_copied = [&](Block from) { return blocks.contains(from); };
+        for (const Block block : llvm::drop_begin(blocks))
+            if (!llvm::all_of(function_[block].predecessors, is_copied)) return false;
+        const unsigned cost = cost_of_copying_all(function_, blocks.getArrayRef());
         return cost <= (function_.profiled_calls ? kLargestCopy : kLargestGuessedCopy);
     }
 

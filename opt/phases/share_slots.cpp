@@ -105,7 +105,8 @@ private:
         Life& life = lives_[index_of(slot)];
         if (life.escapes) return;
         const Use use = use_of(user, index, function_.slots[index_of(slot)].size);
-        life.escapes = use == Use::Escapes || is_in_filter(block);
+        // A filter runs in the middle of whatever has thrown.
+        life.escapes = use == Use::Escapes || function_.is_in_filter(block);
         if (life.start == 0) {
             life.start = position;
             life.filled_in = use == Use::Fills ? block : Block::None;
@@ -114,14 +115,6 @@ private:
             life.filled_in = Block::None;
         }
         life.end = position;
-    }
-
-    // A filter runs in the middle of whatever has thrown.
-    [[nodiscard]] bool is_in_filter(Block block) const {
-        Region region = function_[block].region;
-        while (region != Region::None && function_.regions[index_of(region)].kind != RegionKind::Filter)
-            region = function_.regions[index_of(region)].parent;
-        return region != Region::None;
     }
 
     [[nodiscard]] Use use_of(Value user, size_t index, uint32_t size) const {

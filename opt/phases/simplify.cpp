@@ -126,7 +126,7 @@ void Simplifier::fold_instructions(Block block) {
     Builder builder(function_, block);
     for (const auto [position, value] : llvm::enumerate(old_insts_)) {
         const Inst& inst = function_[value];
-        if (inst.op == Op::Forward || inst.op == Op::Removed) continue;
+        if (inst.is_gone()) continue;
         if (inst.op == Op::Phi) untrack_phi(value);
         const Inst old = inst;
         if (refold(builder, value)) changes_ |= change_of(function_, value, old);

@@ -20,8 +20,7 @@ std::optional<SlotRange> range_at(const Function& function, Value value, size_t 
     if (base.op != Op::SlotAddress) return std::nullopt;
     const Inst& inst = function[value];
     const int64_t begin = base.slot_offset() + inst.number;
-    const bool is_scalar = inst.op == Op::Load || inst.op == Op::Store;
-    return SlotRange{base.slot(), begin, begin + (is_scalar ? size_of(inst.access()) : inst.type_desc()->size())};
+    return SlotRange{base.slot(), begin, begin + inst.accessed_size()};
 }
 
 constexpr uint16_t bit(Access access) { return 1U << uint8_t(access); }
@@ -255,7 +254,6 @@ bool SlotSurvey::can_split(Slot slot) {
 }
 
 void SlotSurvey::split(Slot slot) {
-    constexpr Access kChunks[] = {Access::U8, Access::U16, Access::I32, Access::I64}; // by the logarithm of the size
     const llvm::ArrayRef<Byte> map = bytes(slot);
     result_.slots_[index_of(slot)].first_part = result_.parts_.size();
     for (uint32_t offset = 0; offset < size(slot);) {
@@ -265,8 +263,8 @@ void SlotSurvey::split(Slot slot) {
         }
         uint32_t run = 1;
         while (run < size_of(Access::V256) && !(map[offset + run].flags & Byte::kCut)) ++run;
-        const int chunk = std::min(int(std::bit_width(run)) - 1, std::countr_zero(offset | kPointerSize));
-        result_.parts_.push_back({slot, offset, preferred_access(map[offset].accesses, run).value_or(kChunks[chunk])});
+        const Access chunk = unsigned_access(std::min(run, 1U << std::countr_zero(offset | kPointerSize)));
+        result_.parts_.push_back({slot, offset, preferred_access(map[offset].accesses, run).value_or(chunk)});
         offset = result_.parts_.back().end();
     }
     result_.slots_[index_of(slot)].end_part = result_.parts_.size();

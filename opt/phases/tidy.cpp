@@ -40,7 +40,7 @@ Changes remove_needless_phis(Function& function, Block block) {
     const llvm::ArrayRef<Value> insts = function[block].insts;
     Changes changes;
     for (const auto [position, phi] : llvm::enumerate(insts)) {
-        if (function[phi].op == Op::Forward || function[phi].op == Op::Removed) continue;
+        if (function[phi].is_gone()) continue;
         if (function[phi].op != Op::Phi) break;
         Value same = sole_input(function, phi);
         if (same == Value::None) same = find_twin(function, phi, insts.take_front(position));

@@ -33,7 +33,7 @@ std::optional<int64_t> first_value(const LoopTrips& trips, Value value, Block en
 
 std::optional<Unrolling> plan_unrolling(LoopSurvey& survey, const Loop& loop) {
     const Function& function = survey.function;
-    const auto entries = entries_of(function, survey.loops, loop);
+    const auto entries = survey.entries(loop);
     if (entries.size() != 1) return std::nullopt;
     LoopTrips trips(survey, loop);
     const std::optional<Counter> counter = trips.find_counter();
@@ -62,7 +62,7 @@ bool unroll(LoopSurvey& survey, const Loop& loop) {
     Function& function = survey.function;
     const auto& [counter, passes] = *plan;
     BlockCopier copier(function);
-    auto entries = entries_of(function, survey.loops, loop);
+    auto entries = survey.entries(loop);
     for (unsigned pass = 0; pass < passes; ++pass) {
         copier.copy(loop.blocks, entries);
         const Block inside = counter.exit.inside;

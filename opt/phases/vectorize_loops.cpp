@@ -265,8 +265,7 @@ private:
     void build(const Counter& counter) {
         constexpr float kHasEnough = 0.95F;
         const float trips = function_.profiled_calls ? float(trips_.usual_trips()) : float(lanes_ * 8);
-        LoopPrologue prologue(trips_,
-                              make_preheader(function_, loop_.header, entries_of(function_, survey_.loops, loop_)));
+        LoopPrologue prologue(trips_, make_preheader(function_, loop_.header, survey_.entries(loop_)));
         Builder& before = prologue.builder;
         const Value count = before.offset(prologue.count_passes(counter), 1);
         prologue.require(before.compare(Condition::AboveEq, count, before.i64(lanes_)), kHasEnough);

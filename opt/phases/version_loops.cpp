@@ -57,9 +57,7 @@ public:
         return (saved * (kMostWorkForEachCheck * (keeps_guard || !counter_ ? 1 : 4))).exceeds(work);
     }
 
-    void make_entrance() {
-        preheader_ = make_preheader(function_, loop_.header, entries_of(function_, survey_.loops, loop_));
-    }
+    void make_entrance() { preheader_ = make_preheader(function_, loop_.header, survey_.entries(loop_)); }
 
     void build_tests() {
         LoopPrologue prologue(trips_, preheader_);
@@ -186,9 +184,8 @@ bool is_worth_a_copy(const LoopSurvey& survey, const Loop& loop) {
     if (!is_frequent(function, trips) || !trips.exceeds(survey.entry_weight(loop) * kFewestTrips) ||
         !is_plain_inner_loop(survey, loop) || survey.spare_registers(loop).has_calls)
         return false;
-    unsigned cost = 0;
-    for (const Block block : loop.blocks) cost += cost_of_copying(function, block) + 1;
-    return cost <= (function.profiled_calls ? kLargestLoop : kLargestUnprofiledLoop);
+    return cost_of_copying_all(function, loop.blocks) <=
+           (function.profiled_calls ? kLargestLoop : kLargestUnprofiledLoop);
 }
 
 } // namespace

@@ -21,8 +21,7 @@ void set_field(llvm::BitVector& bits, const FieldDesc* field) {
     bits.set(field->offset(), field->offset() + field->type()->size());
 }
 
-} // namespace
-
+// Whether the word at the offset, in an object or in a type's area, is a reference.
 bool holds_reference(const Storage& storage, uint32_t offset) {
     const TypeDesc* type = storage.type;
     if (storage.kind == Kind::Statics)
@@ -32,6 +31,8 @@ bool holds_reference(const Storage& storage, uint32_t offset) {
     return offset >= first_element(type) &&
            has_slot_at(type->element()->gc_slots(), (offset - first_element(type)) % element_size(type));
 }
+
+} // namespace
 
 const FieldDesc* field_at(const Storage& storage, uint32_t offset) {
     const bool is_static = storage.kind == Kind::Statics;

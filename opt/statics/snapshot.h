@@ -47,8 +47,6 @@ private:
     std::vector<Storage*> areas_;
 };
 
-// Whether the word at the offset, in an object or in a type's area, is a reference.
-bool holds_reference(const Storage& storage, uint32_t offset);
 // The field of a class, or the static, that starts there; null if there is none.
 const FieldDesc* field_at(const Storage& storage, uint32_t offset);
 // Of sealed storage. A reference to the heap counts as unknown.

@@ -13,7 +13,7 @@ namespace {
 
 uint32_t count_instructions(const Function& function) {
     uint32_t count = 0;
-    for (uint32_t index = 1; index < function.block_limit(); ++index) count += function[Block(index)].insts.size();
+    for (const Block block : function.all_blocks()) count += function[block].insts.size();
     return count;
 }
 

@@ -45,8 +45,8 @@ bool excludes(const Extent& reference, const Extent& other) {
 
 Aliasing::Aliasing(Function& function) : function_(function), escapes_(function.slots.size()) {
     if (function.slots.empty()) return;
-    for (uint32_t index = 1; index < function.block_limit(); ++index)
-        for (const Value value : function[Block(index)].insts)
+    for (const Block block : function.all_blocks())
+        for (const Value value : function[block].insts)
             for (const auto [i, operand] : llvm::enumerate(function.operands(value)))
                 if (function[operand].op == Op::SlotAddress && !is_address_operand(function[value].op, i))
                     escapes_[function[operand].slot()] = true;

@@ -7,7 +7,6 @@
 #include "frontend/types/type_desc.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/Sequence.h>
 
 namespace aotc {
 namespace {
@@ -72,8 +71,8 @@ std::vector<ObjectUses> find_object_uses(const Function& function, llvm::functio
         uint32_t object = 0; // counted from 1
         int64_t offset = 0;
     };
-    const auto has_wanted = [&](uint32_t index) { return llvm::any_of(function[Block(index)].insts, is_wanted); };
-    if (llvm::none_of(llvm::seq(1U, function.block_limit()), has_wanted)) return {};
+    const auto has_wanted = [&](Block block) { return llvm::any_of(function[block].insts, is_wanted); };
+    if (llvm::none_of(function.all_blocks(), has_wanted)) return {};
 
     std::vector<ObjectUses> objects;
     SideTable<Value, Pointer> pointers(function.value_limit());

@@ -6,9 +6,9 @@ namespace aotc {
 
 // However the blocks are numbered, a cycle has an edge that does not lead to a higher number.
 bool may_have_loops(const Function& function) {
-    for (uint32_t index = 1; index < function.block_limit(); ++index)
-        for (const Edge edge : function[Block(index)].successors)
-            if (index_of(edge.to) <= index) return true;
+    for (const Block block : function.all_blocks())
+        for (const Edge edge : function[block].successors)
+            if (edge.to <= block) return true;
     return false;
 }
 

@@ -15,6 +15,7 @@
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/SmallVector.h>
 
 #include <memory>
@@ -214,6 +215,10 @@ public:
     BlockData& operator[](Block block) { return blocks_[index_of(block)]; }
     const BlockData& operator[](Block block) const { return blocks_[index_of(block)]; }
     [[nodiscard]] uint32_t block_limit() const { return blocks_.size(); }
+    // Those that there are now, by id, with the emptied ones.
+    [[nodiscard]] llvm::iota_range<Block> all_blocks() const {
+        return llvm::enum_seq(kEntry, Block(block_limit()), llvm::force_iteration_on_noniterable_enum);
+    }
     [[nodiscard]] Value terminator(Block block) const { return (*this)[block].insts.back(); }
     // The phis at its start, without any that were replaced or removed.
     [[nodiscard]] llvm::SmallVector<Value, 8> phis(Block block) const;

@@ -63,8 +63,8 @@ void Printer::print_function() {
     std::vector<Block> order = function_.reverse_post_order();
     SideTable<Block, bool> is_reachable(function_.block_limit());
     for (const Block block : order) is_reachable[block] = true;
-    for (uint32_t index = 1; index < function_.block_limit(); ++index)
-        if (!is_reachable[Block(index)] && !function_[Block(index)].insts.empty()) order.push_back(Block(index));
+    for (const Block block : function_.all_blocks())
+        if (!is_reachable[block] && !function_[block].insts.empty()) order.push_back(block);
     for (const Block block : order) print_block(block, block == Function::kEntry ? parameters : 0);
     out_ << "}\n";
 }

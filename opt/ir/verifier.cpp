@@ -204,8 +204,8 @@ void Verifier::run() {
     expect(function_[Function::kEntry].region == Region::None, "the entry block is in a region");
     order_ = function_.reverse_post_order();
     for (const Block block : order_) is_reachable_[block] = true;
-    for (uint32_t index = 1; index < function_.block_limit(); ++index) {
-        block_ = Block(index);
+    for (const Block block : function_.all_blocks()) {
+        block_ = block;
         expect(is_reachable_[block_] != function_[block_].insts.empty(), "a block is empty if and only if unreachable");
     }
     for_each_inst([&](size_t position) { check_placement(position); });

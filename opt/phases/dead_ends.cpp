@@ -53,13 +53,13 @@ const Inst* cut_block(Function& function, Block block, const Surroundings& surro
 
 Changes cut_dead_ends(Function& function, const Surroundings& surroundings) {
     bool changed = false;
-    for (uint32_t index = 1; index < function.block_limit(); ++index) {
-        const Inst* call = cut_block(function, Block(index), surroundings);
+    for (const Block block : function.all_blocks()) {
+        const Inst* call = cut_block(function, block, surroundings);
         if (!call) continue;
         changed = true;
         // A callee with a loop may be where the program does its work.
         if (function.profiled_calls.value_or(0) == 0 && !surroundings.callee(call->method()).summary.has_loop)
-            make_unlikely(function, Block(index));
+            make_unlikely(function, block);
     }
     if (!changed) return {};
     function.remove_unreachable_blocks();

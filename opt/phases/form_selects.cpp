@@ -91,8 +91,8 @@ bool convert(Function& function, Block head) {
 
 Changes form_selects(Function& function) {
     bool changed = false;
-    for (uint32_t index = 1; index < function.block_limit(); ++index)
-        if (!function[Block(index)].insts.empty()) changed |= convert(function, Block(index));
+    for (const Block block : function.all_blocks())
+        if (!function[block].insts.empty()) changed |= convert(function, block);
     if (changed) function.remove_unreachable_blocks();
     return (change::Flow | change::Values).when(changed);
 }

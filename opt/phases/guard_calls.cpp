@@ -169,8 +169,8 @@ void guard(Builder& builder, InstGroup call, const Plan& plan) {
 }
 
 bool has_candidate(const Function& function, const Surroundings& surroundings) {
-    for (uint32_t index = 1; index < function.block_limit(); ++index)
-        for (const Value value : function[Block(index)].insts)
+    for (const Block block : function.all_blocks())
+        for (const Value value : function[block].insts)
             if (Planner::is_candidate(function, surroundings, value)) return true;
     return false;
 }

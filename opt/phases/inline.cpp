@@ -81,8 +81,8 @@ public:
     llvm::SmallVector<Site, 8> choose() {
         llvm::SmallVector<Site, 8> sites;
         int64_t size = 0;
-        for (uint32_t index = 1; index < function_.block_limit(); ++index) {
-            for (const Value value : function_[Block(index)].insts) {
+        for (const Block block : function_.all_blocks()) {
+            for (const Value value : function_[block].insts) {
                 size += estimated_size(function_, value);
                 if (function_[value].op != Op::Call) continue;
                 const Site site = judge(value);

@@ -34,7 +34,7 @@ public:
         blocks_[Function::kEntry] = builder_.block; // nothing else leads to the entry
         for (uint32_t index = 2; index < callee_.block_limit(); ++index)
             blocks_[Block(index)] = caller_.add_block(region(callee_[Block(index)].region));
-        for (uint32_t index = 1; index < callee_.block_limit(); ++index) copy_block(Block(index));
+        for (const Block block : callee_.all_blocks()) copy_block(block);
         for (const Value value : copied_)
             for (const Value operand : callee_.operands(value)) caller_.add_operand(values_[value], twin(operand));
         connect_returns();

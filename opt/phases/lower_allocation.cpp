@@ -97,12 +97,12 @@ void try_array(Builder& builder, Join& done, const Symbol* table, Value length) 
 AllocationLowering::AllocationLowering(const Function& function) {
     if (!may_have_frequent_code(function)) return;
     std::optional<BlockWeights> weights;
-    for (uint32_t index = 1; index < function.block_limit(); ++index) {
-        const llvm::ArrayRef<Value> insts = function[Block(index)].insts;
+    for (const Block block : function.all_blocks()) {
+        const llvm::ArrayRef<Value> insts = function[block].insts;
         for (const auto [place, value] : llvm::enumerate(insts)) {
             if (!can_be_inline(function, value)) continue;
             if (!weights) weights = block_weights(function);
-            if (!is_frequent(function, (*weights)[Block(index)])) continue;
+            if (!is_frequent(function, (*weights)[block])) continue;
             frequent_[value] = function[value].op == Op::New
                                    ? initializing_stores(function, value, insts.drop_front(place + 1))
                                    : Stores();

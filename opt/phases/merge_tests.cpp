@@ -102,10 +102,8 @@ bool merge(Function& function, Block head, size_t side) {
 
 Changes merge_tests(Function& function) {
     bool changed = false;
-    for (uint32_t index = 1; index < function.block_limit(); ++index) {
-        const auto head = Block(index);
+    for (const Block head : function.all_blocks())
         if (function[head].successors.size() == 2) changed |= merge(function, head, 0) || merge(function, head, 1);
-    }
     return (change::Flow | change::Values | change::Uses).when(changed);
 }
 

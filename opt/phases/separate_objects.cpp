@@ -8,7 +8,6 @@
 #include "opt/phases/block_copier.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/Sequence.h>
 
 namespace aotc {
 namespace {
@@ -137,11 +136,8 @@ bool separate_new_object(Function& function) {
         return is_merge(value) &&
                llvm::any_of(function.operands(value), [&](Value one) { return function[one].op == Op::New; });
     };
-    const auto has_candidate = [&](uint32_t index) {
-        return llvm::any_of(function[Block(index)].insts, has_new_object);
-    };
-    if (!may_have_frequent_code(function) || llvm::none_of(llvm::seq(1U, function.block_limit()), has_candidate))
-        return false;
+    const auto has_candidate = [&](Block block) { return llvm::any_of(function[block].insts, has_new_object); };
+    if (!may_have_frequent_code(function) || llvm::none_of(function.all_blocks(), has_candidate)) return false;
     return Separation(function, find_object_uses(function, is_merge)).run();
 }
 

@@ -9,7 +9,6 @@
 #include "opt/phases/block_copier.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/Sequence.h>
 
 #include <algorithm>
 
@@ -202,10 +201,10 @@ void divert_flow(Function& function, BlockWeights& weights, Block block, const T
 }
 
 bool thread_once(Function& function) {
-    const auto has_candidate = [&](uint32_t index) {
-        return is_small_merge(function, Block(index)) && ends_in_test(function, Block(index));
+    const auto has_candidate = [&](Block block) {
+        return is_small_merge(function, block) && ends_in_test(function, block);
     };
-    if (llvm::none_of(llvm::seq(1U, function.block_limit()), has_candidate)) return false;
+    if (llvm::none_of(function.all_blocks(), has_candidate)) return false;
     const llvm::SmallVector<Plan, 4> plans = Planner(function).run();
     if (plans.empty()) return false;
 

@@ -31,7 +31,7 @@ Value find_twin(Function& function, Value phi, llvm::ArrayRef<Value> earlier) {
 std::vector<Block> prune_and_order(Function& function) {
     std::vector<Block> order = function.reverse_post_order();
     size_t in_use = 0;
-    for (uint32_t index = 1; index < function.block_limit(); ++index) in_use += !function[Block(index)].insts.empty();
+    for (const Block block : function.all_blocks()) in_use += !function[block].insts.empty();
     if (in_use != order.size()) function.remove_unreachable_blocks();
     return order;
 }

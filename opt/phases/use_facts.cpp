@@ -14,8 +14,8 @@ using FactTable = llvm::SmallDenseMap<uint32_t, const ValueFacts*, 8>; // by val
 
 FactTable collect_facts(const Function& function, const Surroundings& surroundings) {
     FactTable table;
-    for (uint32_t index = 1; index < function.block_limit(); ++index)
-        for (const Value value : function[Block(index)].insts)
+    for (const Block block : function.all_blocks())
+        for (const Value value : function[block].insts)
             if (const ValueFacts* facts = facts_from_outside(function, value, surroundings))
                 table[index_of(value)] = facts;
     return table;
@@ -31,8 +31,8 @@ struct Use {
 llvm::SmallVector<Use, 8> find_uses(const Function& function, const FactTable& table) {
     llvm::SmallVector<Use, 8> uses;
     if (table.empty()) return uses;
-    for (uint32_t index = 1; index < function.block_limit(); ++index) {
-        for (const Value user : function[Block(index)].insts) {
+    for (const Block block : function.all_blocks()) {
+        for (const Value user : function[block].insts) {
             if (function[user].op == Op::Result) continue; // it names the call, not the call's value
             for (const auto [position, value] : llvm::enumerate(function.operands(user)))
                 if (const ValueFacts* facts = table.lookup(index_of(value)))

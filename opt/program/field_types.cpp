@@ -78,8 +78,8 @@ private:
 
     bool follow_result(const Function& callee) {
         Sites exits;
-        for (uint32_t index = 1; index < callee.block_limit(); ++index)
-            if (const Value last = callee.terminator(Block(index)); callee[last].op == Op::Return)
+        for (const Block block : callee.all_blocks())
+            if (const Value last = callee.terminator(block); callee[last].op == Op::Return)
                 exits.emplace_back(&callee, last);
         return follow_operands(exits, 0);
     }

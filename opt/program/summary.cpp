@@ -3,6 +3,7 @@
 #include "frontend/il/body.h"
 #include "frontend/runtime/object_layout.h"
 #include "frontend/types/field_desc.h"
+#include "opt/analysis/loop_shape.h"
 #include "opt/analysis/weights.h"
 
 #include <algorithm>
@@ -81,10 +82,9 @@ public:
 
     Summary run() {
         const SideTable<Block, bool> is_rare = rare_blocks(function_);
-        for (uint32_t index = 1; index < function_.block_limit(); ++index)
-            for (const Edge edge : function_[Block(index)].successors) summary_.has_loop |= index_of(edge.to) <= index;
-        for (uint32_t index = 1; index < function_.block_limit(); ++index)
-            for (const Value value : function_[Block(index)].insts) visit(value, is_rare[Block(index)]);
+        summary_.has_loop = may_have_loops(function_);
+        for (const Block block : function_.all_blocks())
+            for (const Value value : function_[block].insts) visit(value, is_rare[block]);
         for (size_t index = 0; index < escapes_.size(); ++index) {
             uint16_t& gain = summary_.parameters[index].stack_slot;
             if (escapes_[index])
@@ -183,9 +183,9 @@ Summary summarize(const Function& function) { return Summarizer(function).run();
 SideTable<Block, bool> rare_blocks(const Function& function) {
     SideTable<Block, bool> is_rare(function.block_limit(), true);
     is_rare[Block::None] = is_rare[Function::kEntry] = false;
-    for (uint32_t index = 1; index < function.block_limit(); ++index) {
-        if (is_rare[Block(index)]) continue;
-        const auto& edges = function[Block(index)].successors;
+    for (const Block block : function.all_blocks()) {
+        if (is_rare[block]) continue;
+        const auto& edges = function[block].successors;
         const double fair_shares = double(edges.size()) / 2; // each case of a large switch is unlikely, but not rare
         for (const Edge edge : edges)
             if (!(Weight(edge.probability) * fair_shares).is_cold()) is_rare[edge.to] = false;

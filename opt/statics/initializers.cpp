@@ -51,9 +51,8 @@ public:
     }
 
     void fill_caches_of(const Function& function) {
-        for (uint32_t index = 1; index < function.block_limit(); ++index)
-            if (const auto test = find_cache_test(function, Block(index)))
-                fill_cache(function, test->second, test->first);
+        for (const Block block : function.all_blocks())
+            if (const auto test = find_cache_test(function, block)) fill_cache(function, test->second, test->first);
     }
 
     // Whether its constructor has run.

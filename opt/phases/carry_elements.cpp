@@ -2,7 +2,7 @@
 // ..., the value stays in a register. That takes the wait for the store out of the loop's longest chain.
 #include "opt/phases/phases.h"
 
-#include "opt/phases/loop_trips.h"
+#include "opt/phases/loop_prologue.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>

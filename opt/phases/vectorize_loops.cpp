@@ -4,6 +4,7 @@
 #include "opt/phases/phases.h"
 
 #include "frontend/runtime/runtime.h"
+#include "opt/phases/loop_prologue.h"
 #include "opt/phases/vector_body.h"
 
 #include <llvm/ADT/STLExtras.h>

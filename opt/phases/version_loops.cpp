@@ -6,7 +6,7 @@
 
 #include "opt/analysis/frequency.h"
 #include "opt/phases/block_copier.h"
-#include "opt/phases/loop_trips.h"
+#include "opt/phases/loop_prologue.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -1,5 +1,5 @@
-// Where each trip of a hot loop loads the element that the trip before has stored, as sums[i] follows sums[i + 1] =
-// ..., the value stays in a register. That takes the wait for the store out of the loop's longest chain.
+// Where each trip of a hot loop loads the element that the trip before has stored, as in `a[i + 1] = a[i] + x`, the
+// value stays in a register. That takes the wait for the store out of the loop's longest chain.
 #include "opt/phases/phases.h"
 
 #include "opt/phases/loop_prologue.h"

@@ -4,7 +4,7 @@
 // runs. Its cost is the growth of the caller. Calls are taken best first while benefit per byte exceeds the threshold
 // and the caller is within its budget; those that do not make it grow are always taken. Callees have mostly been
 // optimized already, with their own callees in them, and the calls that they bring along are judged in the next round.
-// There may be none, so those that cost nothing are taken at once.
+// There may be no next round, so those that cost nothing are taken at once.
 #include "frontend/types/type_system.h"
 #include "opt/analysis/weights.h"
 #include "opt/ir/known.h"

@@ -1,5 +1,5 @@
-// What the phases that move work out of loops need to know. They plan for all loops before changing any, since a survey
-// is stale once an edge changes.
+// What the phases that move work out of loops need to know. A survey is stale once an edge changes, so a phase
+// either plans for all loops before it changes any, or makes a new survey after each.
 #pragma once
 
 #include "opt/analysis/aliasing.h"

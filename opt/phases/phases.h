@@ -1,5 +1,5 @@
-// The phases that need nothing but the function itself. Each reports what it changed, and leaves the
-// function swept, without unreachable blocks, and with each block's probabilities summing to 1.
+// The phases that need nothing but the function itself. Each reports what it changed, and leaves the function
+// swept, without unreachable blocks, and with each block's probabilities summing to 1.
 #pragma once
 
 #include "opt/phases/changes.h"

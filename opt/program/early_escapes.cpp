@@ -8,9 +8,9 @@
 namespace aotc {
 namespace {
 
-class Escapes {
+class ConstructorReader {
 public:
-    explicit Escapes(llvm::ArrayRef<Function*> bodies) {
+    explicit ConstructorReader(llvm::ArrayRef<Function*> bodies) {
         for (const Function* body : bodies)
             if (body->method->is_constructor() && !body->method->owner()->is_value_type() && !body->parameters.empty())
                 constructors_[body->method] = {body};
@@ -73,9 +73,9 @@ private:
 } // namespace
 
 std::vector<const FieldDesc*> fields_set_after_escape(llvm::ArrayRef<Function*> bodies) {
-    Escapes escapes(bodies);
-    for (const Function* body : bodies) escapes.lets_escape(body->method);
-    return std::move(escapes.late);
+    ConstructorReader reader(bodies);
+    for (const Function* body : bodies) reader.lets_escape(body->method);
+    return std::move(reader.late);
 }
 
 } // namespace aotc

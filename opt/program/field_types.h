@@ -1,5 +1,5 @@
 // The fields that only ever hold null or objects of one type, though they are declared to hold more: an interface that
-// is always given the same implementation, or a list's array, which is never an array of a subtype.
+// is always given the same implementation, or an array that is never an array of a subtype.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>

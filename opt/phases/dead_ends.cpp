@@ -1,7 +1,8 @@
 // Library code throws by calling helpers, so in its IL the error paths seem to rejoin the normal ones. Knowing which
 // callees never return takes those edges away, and with them most of what hides facts from the other phases.
-#include "opt/ir/builder.h"
 #include "opt/phases/program_phases.h"
+
+#include "opt/ir/builder.h"
 #include "opt/program/summary.h"
 
 #include <llvm/ADT/STLExtras.h>

@@ -3,6 +3,7 @@
 // correction.
 #include "opt/phases/phases.h"
 
+#include "opt/ir/builder.h"
 #include "opt/phases/loop_trips.h"
 
 #include <llvm/ADT/STLExtras.h>

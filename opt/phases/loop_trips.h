@@ -1,7 +1,6 @@
 // How values change from one trip of an innermost loop to the next, and which exit counts its trips.
 #pragma once
 
-#include "opt/ir/builder.h"
 #include "opt/phases/loop_survey.h"
 
 namespace aotc {

@@ -17,7 +17,9 @@ constexpr size_t kLongestCopiedExit = 6;
 class ShrinkWrapper {
 public:
     explicit ShrinkWrapper(MachineFunction& function)
-        : function_(function), blocks_(function.blocks), uses_frame_(blocks_.size()) {
+        : function_(function), blocks_(function.blocks),
+          framed_registers_(function.frame.saved | function.target.prologue_scratch(function.frame)),
+          uses_frame_(blocks_.size()) {
         for (const auto [id, block] : llvm::enumerate(blocks_))
             uses_frame_[id] = llvm::any_of(block.instrs, [&](const Instr& instr) { return uses_frame(instr); });
     }
@@ -54,7 +56,7 @@ private:
         };
         return has_spilled_root(instr.roots_before) || has_spilled_root(instr.roots_after) ||
                llvm::any_of(instr.operands, [&](const Operand& operand) {
-                   if (is_register(operand.location)) return (bit(operand.location) & function_.frame.saved) != 0;
+                   if (is_register(operand.location)) return (bit(operand.location) & framed_registers_) != 0;
                    if (is_spill(operand.location)) return operand.demand != Operand::Demand::Home;
                    return function_.ir[function_[operand.vreg].constant].op == Op::SlotAddress;
                });
@@ -117,6 +119,7 @@ private:
 
     MachineFunction& function_;
     std::vector<MachineBlock>& blocks_;
+    const RegSet framed_registers_; // which hold no value before the prologue
     std::vector<bool> uses_frame_;
     std::vector<bool> has_frame_;
     llvm::SmallDenseMap<BlockId, BlockId, 4> gateways_;

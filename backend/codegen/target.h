@@ -79,6 +79,8 @@ public:
     [[nodiscard]] virtual uint32_t saved_area_size(const Frame& frame) const = 0;
     // Whether unwind info can describe a prologue that is not at the start of the method.
     [[nodiscard]] virtual bool can_delay_prologue() const { return true; }
+    // The allocatable registers that the prologue changes. No argument is in one, but a later value may be.
+    [[nodiscard]] virtual RegSet prologue_scratch(const Frame&) const { return 0; }
 
     // Whether a plain Load or Store is one machine instruction, so that the roots at its fault can be reported.
     [[nodiscard]] virtual bool has_single_accesses() const { return false; }

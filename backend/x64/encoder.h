@@ -94,5 +94,6 @@ private:
 
 // From the canonical frame address down to the locals: the return address and the saved registers.
 uint32_t saved_area_size(const Abi& abi, const mir::Frame& frame);
+RegSet prologue_scratch(const Abi& abi, const mir::Frame& frame);
 
 } // namespace aotc::x64

@@ -16,6 +16,9 @@ namespace {
 using enum Mnemonic;
 
 constexpr int32_t kWord = kPointerSize;
+constexpr size_t kMostClearingStores = 48; // more words take a loop
+
+Reg clearing_vector(const Abi& abi) { return xmm0 + abi.float_arguments; }
 
 // Windows can describe a frame pointer only once the pushes are over, and at an aligned distance from the stack
 // pointer. It needs to know of one only if the stack pointer moves.
@@ -33,6 +36,13 @@ uint32_t saved_area_size(const Abi& abi, const mir::Frame& frame) {
     const uint32_t vectors = std::popcount(frame.saved & kVectorRegisters);
     if (vectors == 0 && !sets_frame_pointer_late(abi, frame)) return pushed_size(frame);
     return llvm::alignTo(pushed_size(frame), kVectorSize) + vectors * kVectorSize;
+}
+
+// See grow_stack and clear_references.
+RegSet prologue_scratch(const Abi& abi, const mir::Frame& frame) {
+    const size_t words = frame.reference_words.size();
+    const bool probes = saved_area_size(abi, frame) + frame.locals_size >= kPageSize;
+    return (words > 1 ? bit(clearing_vector(abi)) : 0) | (probes || words > kMostClearingStores ? bit(r11) : 0);
 }
 
 void Encoder::describe_cfa(Reg reg, uint32_t offset) {
@@ -123,17 +133,15 @@ void Encoder::prologue() {
     clear_references();
 }
 
-// The collector sees these words from the first safepoint on. r11 carries no argument.
+// The collector sees these words from the first safepoint on.
 void Encoder::clear_references() {
-    constexpr size_t kMostStores = 48;
-
     llvm::ArrayRef<int32_t> words = frame_.reference_words;
     if (words.empty()) return;
     if (words.size() == 1) return as_.emit(Mov, 8, {Memory{frame_.base, words[0]}, Immediate{0}});
 
-    const Reg zero = xmm0 + as_.abi.float_arguments;
+    const Reg zero = clearing_vector(as_.abi);
     clear_vector(zero);
-    if (words.size() > kMostStores) {
+    if (words.size() > kMostClearingStores) {
         // The slots with references lie together, and nothing else in them has a value yet.
         const int32_t end = words.back() + kWord;
         const Label again = code_.new_label();

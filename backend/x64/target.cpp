@@ -25,6 +25,10 @@ public:
 
     [[nodiscard]] bool can_delay_prologue() const override { return !abi_.unwinds_by_prologue; }
 
+    [[nodiscard]] RegSet prologue_scratch(const mir::Frame& frame) const override {
+        return x64::prologue_scratch(abi_, frame);
+    }
+
     [[nodiscard]] bool has_single_accesses() const override { return true; }
 
     [[nodiscard]] bool stores_directly(const Inst& constant) const override {

@@ -4,17 +4,6 @@
 #include <llvm/ADT/STLExtras.h>
 
 namespace aotc::mir {
-namespace {
-
-size_t input_index(const MachineBlock& block, BlockId from) {
-    return llvm::find(block.predecessors, from) - block.predecessors.begin();
-}
-
-Weight edge_weight(const MachineBlock& from, BlockId to) {
-    return from.weight * llvm::find_if(from.successors, [&](Successor edge) { return edge.to == to; })->probability;
-}
-
-} // namespace
 
 void Allocator::enter_block() {
     const MachineBlock& block = function_.blocks[block_];
@@ -27,16 +16,15 @@ void Allocator::enter_block() {
     }
     if (block.is_entry()) return;
 
-    BlockId heaviest = kNone;
+    uint32_t heaviest = kNone; // among the predecessors
     Weight most;
-    for (const BlockId from : block.predecessors) {
+    for (const auto [input, from] : llvm::enumerate(block.predecessors)) {
         if (from >= block_) continue;
-        const Weight weight =
-            block.predecessors.size() == 1 ? block.weight : edge_weight(function_.blocks[from], block_);
+        const Weight weight = block.predecessors.size() == 1 ? block.weight : inflows_[block_][input];
         // Between equals, the one that has kept more in registers.
         if (heaviest == kNone || weight.exceeds(most) ||
-            (!most.exceeds(weight) && exits_[from].size() > exits_[heaviest].size()))
-            std::tie(heaviest, most) = std::pair(from, weight);
+            (!most.exceeds(weight) && exits_[from].size() > exit_of(heaviest).size()))
+            std::tie(heaviest, most) = std::pair(input, weight);
     }
     inherit(heaviest);
     if (block.loop != kNone && function_.loops[block.loop].blocks.front() == block_)
@@ -47,13 +35,13 @@ void Allocator::enter_block() {
     llvm::erase_if(entries_[block_], [&](Holding holding) { return !live_in_.contains(holding.vreg); });
 }
 
-void Allocator::inherit(BlockId heaviest) {
+void Allocator::inherit(uint32_t heaviest) {
     const MachineBlock& block = function_.blocks[block_];
     for (const BlockId from : block.predecessors)
         if (from < block_)
             for (const Holding holding : exits_[from]) state(holding.vreg).is_dirty |= holding.is_dirty;
 
-    for (const Holding holding : exits_[heaviest]) {
+    for (const Holding holding : exit_of(heaviest)) {
         const ValueState& value = state(holding.vreg);
         if (!live_in_.contains(holding.vreg) || (value.next_use >= kOnlyHandlers && !value.is_dirty)) continue;
         // Of two copies, the one that can outlive a call stays.
@@ -63,26 +51,26 @@ void Allocator::inherit(BlockId heaviest) {
     }
 }
 
-// A free register in which the phi's input arrives from the given predecessor.
-Reg Allocator::input_register(const Phi& phi, BlockId from) {
-    const VReg input = phi.inputs[input_index(function_.blocks[block_], from)];
-    for (const Holding holding : exits_[from])
-        if (holding.vreg == input && !(occupied_ & bit(holding.reg))) return holding.reg;
+// A free register in which that input of the phi arrives.
+Reg Allocator::input_register(const Phi& phi, uint32_t input) {
+    for (const Holding holding : exit_of(input))
+        if (holding.vreg == phi.inputs[input] && !(occupied_ & bit(holding.reg))) return holding.reg;
     return kNoReg;
 }
 
-void Allocator::place_phis(BlockId from) {
+void Allocator::place_phis(uint32_t heaviest) {
     MachineBlock& block = function_.blocks[block_];
     for (Phi& phi : block.phis)
-        if (const Reg reg = input_register(phi, from); reg != kNoReg && phi.result.next_use != kDead)
+        if (const Reg reg = input_register(phi, heaviest); reg != kNoReg && phi.result.next_use != kDead)
             define(phi.result, reg);
 
     for (Phi& phi : block.phis) {
         Operand& result = phi.result;
         if (result.next_use == kDead || result.location != kNowhere) continue;
-        const VReg input = phi.inputs[input_index(block, from)];
-        const bool is_at_home = preferences_.leader(input) == preferences_.leader(result.vreg) &&
-                                llvm::none_of(exits_[from], [&](Holding holding) { return holding.vreg == input; });
+        const VReg input = phi.inputs[heaviest];
+        const bool is_at_home =
+            preferences_.leader(input) == preferences_.leader(result.vreg) &&
+            llvm::none_of(exit_of(heaviest), [&](Holding holding) { return holding.vreg == input; });
         const bool is_wanted = result.next_use < block.instrs.size() - 1;
         const RegSet free = class_registers(result.vreg) & ~occupied_ & (block.weight.is_cold() ? costless() : usable_);
         if (free && (is_wanted || !is_at_home))
@@ -93,7 +81,7 @@ void Allocator::place_phis(BlockId from) {
 }
 
 void Allocator::resolve_edge(BlockId from, size_t successor) {
-    const BlockId to = function_.blocks[from].successors[successor].to;
+    const auto [to, probability, input] = function_.blocks[from].successors[successor];
     const MachineBlock& block = function_.blocks[to];
     if (block.is_entry() || (block.predecessors.size() == 1 && block.phis.empty())) return;
 
@@ -103,15 +91,14 @@ void Allocator::resolve_edge(BlockId from, size_t successor) {
         state(holding.vreg).is_dirty = holding.is_dirty;
     }
     ParallelMove moves(function_, held_, costless(), usable_);
-    const auto bring = [&](Location location, VReg vreg, VReg input) {
-        const ValueState& value = state(input);
+    const auto bring = [&](Location location, VReg vreg, VReg source) {
+        const ValueState& value = state(source);
         const bool is_there = is_register(location) ? value.registers & bit(location)
-                                                    : preferences_.leader(input) == preferences_.leader(vreg) &&
+                                                    : preferences_.leader(source) == preferences_.leader(vreg) &&
                                                           !(value.registers && value.is_dirty);
-        moves.add(location, vreg, is_there ? location : source_of(input), input);
+        moves.add(location, vreg, is_there ? location : source_of(source), source);
     };
     for (const Holding holding : entries_[to]) bring(holding.reg, holding.vreg, holding.vreg);
-    const size_t input = input_index(block, from);
     for (const Phi& phi : block.phis)
         if (phi.result.location != kNowhere) bring(phi.result.location, phi.result.vreg, phi.inputs[input]);
 
@@ -120,7 +107,7 @@ void Allocator::resolve_edge(BlockId from, size_t successor) {
         const auto stays_dirty = [&](Holding holding) { return holding.vreg == live.vreg && holding.is_dirty; };
         if (!value.registers || !value.is_dirty || llvm::any_of(entries_[to], stays_dirty)) continue;
         moves.add(home(live.vreg), live.vreg, first_of(value.registers), live.vreg, kSpill);
-        value.spilled += function_.blocks[from].weight * function_.blocks[from].successors[successor].probability;
+        value.spilled += function_.blocks[from].weight * probability;
     }
 
     std::vector<Instr> instrs;
@@ -137,7 +124,7 @@ void Allocator::insert_on_edge(BlockId from, size_t successor, std::vector<Instr
         source.instrs.insert(source.instrs.end() - 1, moves.begin(), moves.end());
         return;
     }
-    source.successors[successor].to = target.predecessors[input_index(target, from)] = function_.blocks.size();
+    source.successors[successor].to = target.predecessors[edge.input] = function_.blocks.size();
     moves.push_back({.opcode = Opcode::Jump});
     function_.blocks.push_back({.instrs = std::move(moves),
                                 .successors = {{edge.to, 1}},

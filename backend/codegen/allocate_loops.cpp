@@ -31,9 +31,8 @@ Allocator::LoopLoad Allocator::measure_loop() {
 
     const MachineBlock& header = function_.blocks[block_];
     LoopLoad load;
-    for (const BlockId from : header.predecessors)
-        for (const Successor edge : function_.blocks[from].successors)
-            if (from < block_ && edge.to == block_) load.entries += function_.blocks[from].weight * edge.probability;
+    for (const auto [from, weight] : llvm::zip(header.predecessors, inflows_[block_]))
+        if (from < block_) load.entries += weight;
     for (const LiveValue value : live_in_.values()) state(value.vreg).uses_in_loop = Weight();
     for (const Phi& phi : header.phis)
         state(phi.result.vreg).uses_in_loop = state(preferences_.leader(phi.result.vreg)).web_in_loop = Weight();
@@ -58,7 +57,7 @@ Allocator::LoopLoad Allocator::measure_loop() {
     return load;
 }
 
-void Allocator::enter_loop(BlockId from) {
+void Allocator::enter_loop(uint32_t heaviest) {
     MachineBlock& header = function_.blocks[block_];
     const LoopLoad load = measure_loop();
 
@@ -70,7 +69,7 @@ void Allocator::enter_loop(BlockId from) {
         // In memory it would also be stored whenever it changes. Later phis may carry it on to its uses.
         const Weight own = state(vreg).uses_in_loop * 2;
         const Weight shared = state(preferences_.leader(vreg)).web_in_loop;
-        candidates.push_back({vreg, &phi, input_register(phi, from), shared.exceeds(own) ? shared : own,
+        candidates.push_back({vreg, &phi, input_register(phi, heaviest), shared.exceeds(own) ? shared : own,
                               web.calls_crossed.exceeds(load.calls) ? load.calls : web.calls_crossed});
     }
     for (const auto [vreg, distance] : live_in_.values()) {

@@ -11,6 +11,15 @@ namespace {
 // Keeps the registers of `set` that are also `preferred`, unless none is.
 RegSet narrow(RegSet set, RegSet preferred) { return (set & preferred) ? set & preferred : set; }
 
+std::vector<llvm::SmallVector<Weight, 2>> find_inflows(const MachineFunction& function) {
+    std::vector<llvm::SmallVector<Weight, 2>> inflows;
+    inflows.reserve(function.blocks.size());
+    for (const MachineBlock& block : function.blocks) inflows.emplace_back(block.predecessors.size());
+    for (const MachineBlock& block : function.blocks)
+        for (const Successor edge : block.successors) inflows[edge.to][edge.input] = block.weight * edge.probability;
+    return inflows;
+}
+
 } // namespace
 
 void allocate_registers(MachineFunction& function, RegSet allowed) { Allocator(function, allowed).run(); }
@@ -20,7 +29,7 @@ Allocator::Allocator(MachineFunction& function, RegSet allowed)
       preferences_(function, liveness_),
       usable_(registers_.all() & allowed & ~(function.frame.has_frame_pointer ? bit(registers_.frame_pointer) : 0)),
       values_(function.vregs.size()), entries_(function.ir_block_count), exits_(function.ir_block_count),
-      loop_registers_(function.loops.size()), live_in_(function.vregs.size()) {
+      inflows_(find_inflows(function)), loop_registers_(function.loops.size()), live_in_(function.vregs.size()) {
     require(liveness_.live_in(0).empty(), "a value is used where it is not defined");
     if (function.frame.has_frame_pointer) function.frame.saved &= ~bit(registers_.frame_pointer);
     for (const Operand& parameter : function.blocks[0].instrs[0].operands)

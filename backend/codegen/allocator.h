@@ -75,16 +75,19 @@ private:
     void vacate_argument(const Operand& def, RegSet taken);
     void store_for_handlers();
 
-    // allocate_edges.cpp
+    // allocate_edges.cpp. `heaviest` and `input` are places among the predecessors of the current block.
+    [[nodiscard]] const Snapshot& exit_of(uint32_t input) const {
+        return exits_[function_.blocks[block_].predecessors[input]];
+    }
     void enter_block();
-    void inherit(BlockId from);
-    void place_phis(BlockId from);
-    Reg input_register(const Phi& phi, BlockId from);
+    void inherit(uint32_t heaviest);
+    void place_phis(uint32_t heaviest);
+    Reg input_register(const Phi& phi, uint32_t input);
     void resolve_edge(BlockId from, size_t successor);
     void insert_on_edge(BlockId from, size_t successor, std::vector<Instr> moves);
 
     // allocate_loops.cpp
-    void enter_loop(BlockId from);
+    void enter_loop(uint32_t heaviest);
     LoopLoad measure_loop();
     void ration(llvm::MutableArrayRef<LoopCandidate> candidates, const LoopLoad& load, uint32_t register_class);
     void seat(llvm::MutableArrayRef<LoopCandidate> candidates, const LoopLoad& load);
@@ -97,7 +100,8 @@ private:
     std::vector<ValueState> values_;
     std::vector<Snapshot> entries_; // without the block's phis
     std::vector<Snapshot> exits_;
-    std::vector<RegSet> loop_registers_; // what each loop's header expects
+    std::vector<llvm::SmallVector<Weight, 2>> inflows_; // for each block, from each predecessor
+    std::vector<RegSet> loop_registers_;                // what each loop's header expects
 
     BlockId block_ = 0;
     uint32_t position_ = 0;

@@ -27,6 +27,16 @@ std::vector<Block> order_blocks(const Function& ir, const Loops& loops) {
     return order;
 }
 
+// Through a map, as a search of either end's list would be quadratic in the cases of a switch.
+void number_inputs(MachineFunction& function) {
+    llvm::SmallDenseMap<std::pair<BlockId, BlockId>, uint32_t, 32> inputs; // but those that are 0
+    for (const auto [to, block] : llvm::enumerate(function.blocks))
+        for (uint32_t input = 1; input < block.predecessors.size(); ++input)
+            inputs[{block.predecessors[input], to}] = input;
+    for (const auto [from, block] : llvm::enumerate(function.blocks))
+        for (Successor& edge : block.successors) edge.input = inputs.lookup({from, edge.to});
+}
+
 void copy_loops(MachineFunction& function, const Loops& loops, const SideTable<Block, BlockId>& ids) {
     // Outer loops first, so that a block ends up with its innermost one.
     for (const Loop& loop : llvm::reverse(loops.all())) {
@@ -105,6 +115,7 @@ FlowGraph copy_flow_graph(MachineFunction& function) {
         while (loop && loop->parent) loop = loop->parent;
         graph.before_loops.push_back(ids[loop ? dominators.parent(loop->header) : block]);
     }
+    number_inputs(function);
     copy_loops(function, loops, ids);
     copy_regions(function, graph);
     return graph;

@@ -130,11 +130,12 @@ void copy_tails(MachineFunction& function) {
         if (to == next || to == id || tail.region != block.region) continue;
 
         const Opcode last = tail.instrs.back().opcode;
-        const bool falls_through = llvm::any_of(tail.successors, [&](Successor edge) { return edge.to == next; });
+        const bool falls_through =
+            last == Opcode::Branch && llvm::any_of(tail.successors, [&](Successor edge) { return edge.to == next; });
         const bool is_dispatch =
             last == Opcode::Switch && tail.loop != kNone && block.weight.exceeds(tail.weight * kLeastShare);
-        const bool is_useful = is_dispatch || (last == Opcode::Return && block.weight.exceeds(Weight(0.1))) ||
-                               (last == Opcode::Branch && falls_through);
+        const bool is_useful =
+            is_dispatch || (last == Opcode::Return && block.weight.exceeds(Weight(0.1))) || falls_through;
         if (!is_useful || tail.instrs.size() > (is_dispatch ? kLongestDispatch : kLongestTail) ||
             llvm::any_of(tail.instrs, [](const Instr& instr) { return instr.opcode == Opcode::Call; }))
             continue;
@@ -150,18 +151,17 @@ void align_loop_tops(MachineFunction& function) {
 
     const std::vector<BlockId>& layout = function.layout;
     std::vector<size_t> places(function.blocks.size(), SIZE_MAX);
+    std::vector<Weight> fallen_into(layout.size()); // by place, from the block before
     size_t after_last_loop = 1;
     for (size_t place = 0; place + 1 < layout.size(); ++place) {
         places[layout[place]] = place;
         const MachineBlock& block = function.blocks[layout[place]];
+        for (const Successor edge : block.successors)
+            if (edge.to == layout[place + 1]) fallen_into[place + 1] += block.weight * edge.probability;
         for (const Successor back : ordinary_successors(block)) {
             if (places[back.to] == SIZE_MAX || places[back.to] < after_last_loop) continue;
-            const MachineBlock& previous = function.blocks[layout[places[back.to] - 1]];
-            Weight fallen;
-            for (const Successor edge : previous.successors)
-                if (edge.to == back.to) fallen += previous.weight * edge.probability;
             const Weight repeats = block.weight * back.probability;
-            if (!repeats.exceeds(fallen * kLeastTrips) || !repeats.exceeds(Weight(kLeastTrips)) ||
+            if (!repeats.exceeds(fallen_into[places[back.to]] * kLeastTrips) || !repeats.exceeds(Weight(kLeastTrips)) ||
                 !function.is_hot(repeats * (1 / kLeastTrips)))
                 continue;
             function.blocks[back.to].loop_end = layout[place + 1];

@@ -25,10 +25,7 @@ uint32_t edge_length(const MachineFunction& function, BlockId from, Successor ed
 
 } // namespace
 
-Liveness::Liveness(const MachineFunction& function)
-    : function_(function), live_in_(function.ir_block_count), edge_indexes_(function.blocks.size()) {
-    for (const MachineBlock& block : function.blocks)
-        for (const auto [index, from] : llvm::enumerate(block.predecessors)) edge_indexes_[from] = index;
+Liveness::Liveness(const MachineFunction& function) : function_(function), live_in_(function.ir_block_count) {
     bool needs_iteration = function.regions.size() > 1;
     for (BlockId id = 0; id < function.ir_block_count; ++id)
         for (const Successor edge : function.blocks[id].successors) needs_iteration |= edge.to <= id;
@@ -46,13 +43,8 @@ void Liveness::find_live_out(BlockId id, LiveSet& live) const {
     for (const Successor edge : block.successors) {
         const uint32_t start = block.instrs.size() + edge_length(function_, id, edge);
         for (const auto [vreg, distance] : live_in_[edge.to]) live.add(vreg, std::min(start + distance, kOnlyHandlers));
-        const MachineBlock& next = function_.blocks[edge.to];
-        if (next.phis.empty()) continue;
-        const size_t input = block.successors.size() == 1
-                                 ? edge_indexes_[id]
-                                 : llvm::find(next.predecessors, id) - next.predecessors.begin();
-        for (const Phi& phi : next.phis)
-            if (!function_.is_constant(phi.inputs[input])) live.add(phi.inputs[input], start);
+        for (const Phi& phi : function_.blocks[edge.to].phis)
+            if (const VReg input = phi.inputs[edge.input]; !function_.is_constant(input)) live.add(input, start);
     }
     for (const BlockId handler : function_.region_of(block).next_handlers)
         for (const LiveValue value : live_in_[handler]) live.add(value.vreg, kOnlyHandlers);

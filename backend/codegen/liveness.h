@@ -63,7 +63,6 @@ private:
 
     const MachineFunction& function_;
     std::vector<llvm::SmallVector<LiveValue, 6>> live_in_;
-    std::vector<uint32_t> edge_indexes_; // of a block with one successor, among that one's predecessors
 };
 
 } // namespace aotc::mir

@@ -157,7 +157,11 @@ private:
                            .roots_in = block.instrs[start - 1].roots_after,
                            .has_frame = block.has_frame};
             jump_from(block, start, id);
-            function_.layout.insert(llvm::find(function_.layout, head) + 1, id);
+        }
+        for (const BlockId id : std::exchange(function_.layout, {})) {
+            function_.layout.push_back(id);
+            llvm::append_range(function_.layout, llvm::make_second_range(llvm::make_range(
+                                                     pieces.lower_bound({id, 0}), pieces.lower_bound({id + 1, 0}))));
         }
     }
 

@@ -160,6 +160,7 @@ struct Phi {
 struct Successor {
     BlockId to;
     float probability;
+    uint32_t input = 0; // its place among the predecessors of `to`, until registers are allocated
 };
 
 struct MachineBlock {

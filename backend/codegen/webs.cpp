@@ -1,5 +1,5 @@
-// Joins each phi with its inputs, heaviest edges first, unless their lives overlap. A life is a sorted list of segments
-// of the instructions in block order.
+// Joins each phi with its inputs, heaviest edges first, unless their lives overlap. A life is a set of disjoint
+// segments of the instructions in block order.
 #include "backend/codegen/preferences.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -11,6 +11,7 @@ struct Segment {
     uint32_t start;
     uint32_t end; // exclusive
 };
+// A sorted run for each bit of its size, the longest first, so that adding a segment anywhere moves few others.
 using Life = llvm::SmallVector<Segment, 2>;
 
 struct Affinity {
@@ -26,16 +27,20 @@ void extend(Life& life, Segment segment) {
         life.push_back(segment);
 }
 
-bool overlap(const Life& small, const Life& large) {
-    return llvm::any_of(small, [&](Segment segment) {
-        const auto* next = llvm::partition_point(large, [&](Segment other) { return other.end <= segment.start; });
-        return next != large.end() && next->start < segment.end;
-    });
+bool overlaps(llvm::ArrayRef<Segment> life, Segment segment) {
+    while (!life.empty()) {
+        const llvm::ArrayRef<Segment> run = life.take_front(std::bit_floor(life.size()));
+        const auto* next = llvm::partition_point(run, [&](Segment other) { return other.end <= segment.start; });
+        if (next != run.end() && next->start < segment.end) return true;
+        life = life.drop_front(run.size());
+    }
+    return false;
 }
 
-void absorb(Life& large, const Life& small) {
-    for (const Segment segment : small)
-        large.insert(llvm::partition_point(large, [&](Segment other) { return other.end <= segment.start; }), segment);
+void insert(Life& life, Segment segment) {
+    life.push_back(segment);
+    const size_t last_run = size_t(1) << std::countr_zero(life.size());
+    llvm::sort(life.end() - last_run, life.end(), [](Segment a, Segment b) { return a.start < b.start; });
 }
 
 std::vector<Affinity> find_affinities(const MachineFunction& function) {
@@ -102,8 +107,9 @@ std::vector<VReg> find_webs(const MachineFunction& function, const Liveness& liv
         uint32_t large = find(affinity.phi);
         uint32_t small = find(affinity.input);
         if (lives[large].size() < lives[small].size()) std::swap(large, small);
-        if (large == small || overlap(lives[small], lives[large])) continue;
-        absorb(lives[large], lives[small]);
+        if (large == small || llvm::any_of(lives[small], [&](Segment part) { return overlaps(lives[large], part); }))
+            continue;
+        for (const Segment part : lives[small]) insert(lives[large], part);
         leaders[small] = VReg(large);
     }
     for (VReg& leader : leaders) leader = VReg(find(leader));

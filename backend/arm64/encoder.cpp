@@ -64,22 +64,14 @@ uint32_t Encoder::branch(const Instr& instr, uint8_t condition, Label to) {
     return 1;
 }
 
-Memory Encoder::slot_memory(Slot slot, int32_t offset) const {
-    return {frame_.base, int64_t(*frame_.slot_offsets[index_of(slot)]) + offset};
-}
-
 Memory Encoder::address_memory(const Instr& instr) const {
     const mir::Address& address = instr.address;
     if (address.anchor == mir::Address::Anchor::Slot) return slot_memory(address.slot, address.displacement);
-    Memory memory{.offset = address.displacement,
-                  .symbol = address.symbol,
-                  .extension = Extension(instr.condition),
-                  .is_scaled = address.scale > 1};
-    for (const Operand& operand : instr.operands) {
-        if (operand.role == Operand::Role::Base) memory.base = Reg(operand.location);
-        if (operand.role == Operand::Role::Index) memory.index = Reg(operand.location);
-    }
-    return memory;
+    const Memory memory{.offset = address.displacement,
+                        .symbol = address.symbol,
+                        .extension = Extension(instr.condition),
+                        .is_scaled = address.scale > 1};
+    return with_registers(memory, instr);
 }
 
 Encoder::Registers Encoder::registers(const Instr& instr) {
@@ -109,7 +101,7 @@ void Encoder::encode_shared(const mir::MachineBlock& block, const Instr& instr) 
     case Opcode::Call: return call(instr);
     case Opcode::Guard: branch(instr, instr.condition, Label(instr.immediate)); return;
     case Opcode::Switch: return dispatch(block, instr);
-    case Opcode::LeaveCatch: as_.branch(address_form(x0), Label(block.successors[0].to)); return leave_funclet();
+    case Opcode::LeaveCatch: as_.branch(address_form(x0), successor_label(block, 0)); return leave_funclet();
     case Opcode::Return: return in_funclet_ ? leave_funclet() : epilogue(instr);
     default:
         // Also keeps the return address of a call that never returns inside this part, and off the next block.
@@ -198,8 +190,8 @@ void Encoder::call(const Instr& instr) {
 
 void Encoder::dispatch(const mir::MachineBlock& block, const Instr& instr) {
     const SwitchTable& table = function_.ir.switch_tables[instr.immediate];
-    const auto label = [&](uint32_t successor) { return Label(block.successors[successor].to); };
-    if (table.cases.empty()) return jump(label(table.otherwise));
+    const Label otherwise = successor_label(block, table.otherwise);
+    if (table.cases.empty()) return jump(otherwise);
 
     const auto index = Reg(instr.operands[0].location);
     if (const auto count = arithmetic_immediate(table.cases.size())) {
@@ -208,8 +200,8 @@ void Encoder::dispatch(const mir::MachineBlock& block, const Instr& instr) {
         as_.make_integer(x16, table.cases.size());
         as_.emit(Mnemonic::Cmp, 4, {index, x16});
     }
-    jump_if(Cc::Hs, label(table.otherwise));
-    as_.branch(address_form(x16), code_.jump_table(llvm::to_vector(llvm::map_range(table.cases, label))));
+    jump_if(Cc::Hs, otherwise);
+    as_.branch(address_form(x16), jump_table(block, table));
     as_.load(Transfer::SignedWord, x17, {.base = x16, .index = index, .extension = Extension::Uxtw, .is_scaled = true});
     as_.emit(Mnemonic::Add, 8, {x16, x16, x17});
     as_.emit(Mnemonic::JumpRegister, 8, Reg(x16));

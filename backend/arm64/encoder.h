@@ -3,17 +3,16 @@
 
 #include "backend/arm64/assembler.h"
 #include "backend/arm64/branches.h"
-#include "backend/codegen/target.h"
+#include "backend/codegen/encoder_base.h"
 
 namespace aotc::arm64 {
 
 // The bytes in which the prologue saves registers.
 uint32_t saved_area_size(const mir::Frame& frame);
 
-class Encoder final : public mir::Encoder {
+class Encoder final : public mir::EncoderBase<Memory> {
 public:
-    Encoder(const mir::MachineFunction& function, mir::CodeBuffer& code)
-        : function_(function), frame_(function.frame), code_(code), as_(code) {}
+    Encoder(const mir::MachineFunction& function, mir::CodeBuffer& code) : EncoderBase(function, code), as_(code) {}
 
     uint32_t encode(const mir::MachineBlock& block, const mir::Instr& instr, bool flags_live) override;
     void begin_block(const mir::MachineBlock& block) override;
@@ -28,10 +27,6 @@ private:
     using Registers = llvm::SmallVector<Reg, 5>;
 
     // encoder.cpp
-    [[nodiscard]] Memory spill_memory(mir::Location location) const {
-        return {frame_.base, function_.spill(location).offset};
-    }
-    [[nodiscard]] Memory slot_memory(Slot slot, int32_t offset) const;
     [[nodiscard]] Memory address_memory(const Instr& instr) const;
     [[nodiscard]] static Registers registers(const Instr& instr);
     void encode_named(const Instr& instr);
@@ -71,9 +66,6 @@ private:
     void enter_funclet();
     void leave_funclet();
 
-    const mir::MachineFunction& function_;
-    const mir::Frame& frame_;
-    mir::CodeBuffer& code_;
     Assembler as_;
     const Instr* comparison_ = nullptr; // what the flags tell of, while its registers are unchanged
     bool in_funclet_ = false;

@@ -7,6 +7,7 @@ namespace aotc::arm64 {
 
 using mir::bit;
 using mir::kNoReg;
+using mir::kStackAlignment;
 using mir::Reg;
 using mir::RegSet;
 
@@ -103,7 +104,6 @@ constexpr mir::Opcode opcode(Mnemonic mnemonic) {
 constexpr mir::Opcode opcode(Macro macro) { return mir::Opcode(uint16_t(opcode(Mnemonic::Count)) + uint16_t(macro)); }
 constexpr mir::Opcode opcode(Named named) { return mir::Opcode(uint16_t(opcode(Macro::Count)) + uint16_t(named)); }
 
-constexpr int32_t kStackAlignment = 16;
 constexpr int32_t kPageSize = 4096; // the smallest guard below a stack, and the runtime's bound for a null pointer
 
 struct Features {

@@ -5,15 +5,10 @@
 #include "backend/arm64/immediates.h"
 #include "frontend/runtime/runtime.h"
 
-#include <llvm/Support/MathExtras.h>
-
 namespace aotc::arm64 {
 namespace {
 
 using Anchor = mir::Address::Anchor;
-
-// Leaves room for a frame offset or a symbol's address to be added.
-bool is_displacement(int64_t value) { return llvm::isInt<28>(value); }
 
 // The linker can put the low bits of an address into an access only if they are a multiple of its size.
 bool is_aligned(const Symbol* symbol, int64_t offset, uint32_t size) {

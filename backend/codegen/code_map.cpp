@@ -39,7 +39,7 @@ CodeMap CodeMapper::finish(uint32_t end) const {
         map.marks.push_back(mark);
     }
     for (const auto& [number, slot] : variable_slots(ir))
-        map.variables.push_back({number, *function_.frame.slot_offsets[index_of(slot)]});
+        map.variables.push_back({number, function_.frame.offset_of(slot)});
     return map;
 }
 

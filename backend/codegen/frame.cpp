@@ -11,7 +11,6 @@
 namespace aotc::mir {
 namespace {
 
-constexpr uint32_t kStackAlignment = 16;
 constexpr uint64_t kLargestFrame = 1U << 30;
 
 struct Usage {
@@ -82,7 +81,7 @@ void lay_out_frame(MachineFunction& function) {
     for (const uint32_t index : usage.slots) {
         const SlotData& slot = function.ir.slots[index];
         frame.slot_offsets[index] =
-            cursor.take(std::max(slot.size, 1U), std::clamp(slot.alignment, kPointerSize, kStackAlignment));
+            cursor.take(std::max(slot.size, 1U), std::clamp<uint32_t>(slot.alignment, kPointerSize, kStackAlignment));
         for (const GcWord word : slot.gc_words)
             frame.reference_words.push_back(*frame.slot_offsets[index] + int32_t(word.offset));
     }

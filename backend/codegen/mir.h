@@ -215,6 +215,8 @@ struct Root {
 };
 using RootSet = llvm::SmallVector<Root, 6>;
 
+constexpr int32_t kStackAlignment = 16;
+
 struct Frame {
     bool has_frame_pointer = false;
     bool has_stack_alloc = false;
@@ -229,6 +231,8 @@ struct Frame {
     std::vector<std::optional<int32_t>> slot_offsets; // from `base`, for each slot that the code uses
     llvm::SmallVector<int32_t, 0> reference_words;    // in those slots, in rising order: the prologue clears them
     std::optional<Slot> reverse_transition;
+
+    [[nodiscard]] int32_t offset_of(Slot slot) const { return *slot_offsets[index_of(slot)]; }
 };
 
 struct MachineFunction {

@@ -48,7 +48,7 @@ public:
         std::vector<Instr> clearing;
         for (const GcWord word : function_.ir.slots[index_of(slot)].gc_words) {
             words.push_back({function_.add_spill(word.type), word.type});
-            function_.spills.back().offset = *frame.slot_offsets[index_of(slot)] + int32_t(word.offset);
+            function_.spills.back().offset = frame.offset_of(slot) + int32_t(word.offset);
             llvm::erase(frame.reference_words, function_.spills.back().offset);
             clearing.push_back(make_move(words.back().location, zero, kNowhere, zero));
         }

@@ -4,6 +4,8 @@
 #include "backend/codegen/selector.h"
 #include "opt/ir/vectors.h"
 
+#include <llvm/Support/MathExtras.h>
+
 namespace aotc::mir {
 
 class SelectionBase {
@@ -14,6 +16,8 @@ protected:
     explicit SelectionBase(Selector& selector) : selector_(selector), ir_(selector.ir) {}
 
     static bool is_test(Op op) { return op >= Op::Compare && op <= Op::UMulOverflows; }
+    // Leaves room for a frame offset or a symbol's address to be added.
+    static bool is_displacement(int64_t value) { return llvm::isInt<28>(value); }
 
     VReg use(Value value) { return selector_.use(value); }
     VReg result(Value value) { return selector_.result(value); }

@@ -42,10 +42,6 @@ void Encoder::end_part() {
     in_funclet_ = true;
 }
 
-Memory Encoder::slot_memory(Slot slot, int32_t offset) const {
-    return {frame_.base, *frame_.slot_offsets[index_of(slot)] + offset};
-}
-
 Memory Encoder::address_memory(const Instr& instr) {
     using Anchor = mir::Address::Anchor;
 
@@ -58,11 +54,7 @@ Memory Encoder::address_memory(const Instr& instr) {
         memory.relocation = RelocationKind::ThreadOffset32;
     }
     memory.scale = address.scale;
-    for (const Operand& operand : instr.operands) {
-        if (operand.role == Operand::Role::Base) memory.base = Reg(operand.location);
-        if (operand.role == Operand::Role::Index) memory.index = Reg(operand.location);
-    }
-    return memory;
+    return with_registers(memory, instr);
 }
 
 Argument Encoder::argument(const Operand& operand) {
@@ -136,7 +128,7 @@ void Encoder::encode_shared(const mir::MachineBlock& block, const Instr& instr, 
     case Opcode::Guard: return as_.jump_if(Cc(instr.condition), Label(instr.immediate));
     case Opcode::Switch: return dispatch(block, instr);
     case Opcode::LeaveCatch:
-        as_.emit(Mnemonic::Lea, 8, {Reg(rax), Memory{.label = Label(block.successors[0].to)}});
+        as_.emit(Mnemonic::Lea, 8, {Reg(rax), Memory{.label = successor_label(block, 0)}});
         return leave_funclet();
     case Opcode::Return: return in_funclet_ ? leave_funclet() : has_frame_ ? epilogue(instr) : leave(instr);
     default:
@@ -212,17 +204,16 @@ void Encoder::call(const Instr& instr) {
 // The jump has no REX.W prefix, which the runtime would take for the end of an epilogue.
 void Encoder::dispatch(const mir::MachineBlock& block, const Instr& instr) {
     const SwitchTable& table = function_.ir.switch_tables[instr.immediate];
-    const auto label = [&](uint32_t successor) { return Label(block.successors[successor].to); };
-    if (table.cases.empty()) return as_.jump(label(table.otherwise));
+    const Label otherwise = successor_label(block, table.otherwise);
+    if (table.cases.empty()) return as_.jump(otherwise);
 
     const auto base = Reg(instr.operands[0].location);
     const auto target = Reg(instr.operands[1].location);
     const auto index = Reg(instr.operands[2].location);
     as_.emit(Mnemonic::Cmp, 4, {index, Immediate{int64_t(table.cases.size())}});
-    as_.jump_if(Cc::Ae, label(table.otherwise));
+    as_.jump_if(Cc::Ae, otherwise);
     if (instr.size == 4) as_.emit(Mnemonic::Mov, 4, {target, index});
-    as_.emit(Mnemonic::Lea, 8,
-             {base, Memory{.label = code_.jump_table(llvm::to_vector(llvm::map_range(table.cases, label)))}});
+    as_.emit(Mnemonic::Lea, 8, {base, Memory{.label = jump_table(block, table)}});
     as_.emit(Mnemonic::SignExtend32, 8,
              {target, Memory{.base = base, .index = instr.size == 4 ? target : index, .scale = 4}});
     as_.emit(Mnemonic::Add, 8, {target, base});

@@ -1,17 +1,17 @@
 // Turns allocated machine IR into x64 code.
 #pragma once
 
-#include "backend/codegen/target.h"
+#include "backend/codegen/encoder_base.h"
 #include "backend/x64/assembler.h"
 
 #include <functional>
 
 namespace aotc::x64 {
 
-class Encoder final : public mir::Encoder {
+class Encoder final : public mir::EncoderBase<Memory> {
 public:
     Encoder(const mir::MachineFunction& function, mir::CodeBuffer& code, const Abi& abi, Features features)
-        : function_(function), frame_(function.frame), code_(code), as_(code, abi, features) {}
+        : EncoderBase(function, code), as_(code, abi, features) {}
 
     uint32_t encode(const mir::MachineBlock& block, const mir::Instr& instr, bool flags_live) override;
     void begin_block(const mir::MachineBlock& block) override;
@@ -26,10 +26,6 @@ private:
     using Arguments = llvm::SmallVector<Argument, 4>;
 
     // encoder.cpp
-    [[nodiscard]] Memory spill_memory(mir::Location location) const {
-        return {frame_.base, function_.spill(location).offset};
-    }
-    [[nodiscard]] Memory slot_memory(Slot slot, int32_t offset) const;
     Memory address_memory(const Instr& instr);
     Memory pooled(uint64_t bits) { return {.label = code_.constant(bits)}; }
     Argument argument(const mir::Operand& operand);
@@ -79,9 +75,6 @@ private:
     void enter_funclet();
     void leave_funclet();
 
-    const mir::MachineFunction& function_;
-    const mir::Frame& frame_;
-    mir::CodeBuffer& code_;
     Assembler as_;
     const std::vector<bool> follows_wide_ = find_blocks_after_wide_vectors();
     bool in_funclet_ = false;

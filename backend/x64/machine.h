@@ -7,6 +7,7 @@ namespace aotc::x64 {
 
 using mir::bit;
 using mir::kNoReg;
+using mir::kStackAlignment;
 using mir::Reg;
 using mir::RegSet;
 
@@ -101,7 +102,6 @@ constexpr Mnemonic extension_from(Access small) {
 constexpr int64_t kQuietRounding = 8; // raises no precision exception
 
 constexpr int32_t kVectorSize = 16;
-constexpr int32_t kStackAlignment = 16;
 constexpr int32_t kPageSize = 4096; // the stack grows only if its pages are touched in order
 
 struct Features {

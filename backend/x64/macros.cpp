@@ -62,8 +62,8 @@ void Encoder::expand(Macro macro, const Instr& instr) {
         elements.has_wide_index = size == size_of(Type::V256);
         return as_.emit(NamedForm{uint32_t(instr.immediate)}, {Reg(xmm0), Reg(xmm1), elements});
     }
-    case Macro::Count: return;
     case Macro::FullFence: return as_.emit(LockOr, 4, {Memory{rsp}, Immediate{0}});
+    case Macro::Count: return;
     }
 }
 
@@ -257,7 +257,6 @@ void Encoder::store_reference(const Memory& field, Destination destination) {
 
 // The outgoing area stays at the stack pointer, below the new memory. Every page is touched in order.
 void Encoder::stack_alloc(Reg reg, bool clears) {
-
     const Reg stack = rsp;
     const Immediate outgoing{frame_.outgoing};
     const Label again = code_.new_label();

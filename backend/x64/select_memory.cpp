@@ -3,16 +3,12 @@
 #include "backend/x64/select.h"
 
 #include "backend/x64/thread_storage.h"
-
 #include "frontend/runtime/symbol.h"
 
 #include <llvm/Support/MathExtras.h>
 
 namespace aotc::x64 {
 namespace {
-
-// Leaves room for a frame offset or a symbol's address to be added.
-bool is_displacement(int64_t value) { return llvm::isInt<28>(value); }
 
 Mnemonic move_for(Access access) {
     return access == Access::V256      ? Mnemonic::Movups256

@@ -83,7 +83,7 @@ public:
 
     MachineCode run() {
         for (const auto [place, id] : llvm::enumerate(function_.layout)) {
-            const BlockId next = place + 1 < function_.layout.size() ? function_.layout[place + 1] : kNone;
+            const BlockId next = function_.block_after(place);
             emit_block(id, next);
             block_ends_.push_back(buffer_.here());
             if (next == kNone || function_.blocks[next].is_entry()) encoder_->end_part();

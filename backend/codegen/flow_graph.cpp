@@ -10,7 +10,7 @@ namespace aotc::mir {
 namespace {
 
 // A reverse post-order in which loops stay together and likely successors come first.
-std::vector<Block> order_blocks(const Function& ir, const Loops& loops) {
+std::vector<Block> allocation_order(const Function& ir, const Loops& loops) {
     const auto priority = [&](Block from, Edge edge) {
         const Loop* loop = loops.innermost(from);
         return std::tuple(!loop || loops.contains(*loop, edge.to), Weight(edge.probability).rank(), ~index_of(edge.to));
@@ -99,7 +99,7 @@ FlowGraph copy_flow_graph(MachineFunction& function) {
     const Loops loops(ir, dominators);
     const BlockWeights weights = block_weights(ir, dominators, loops);
 
-    FlowGraph graph{order_blocks(ir, loops)};
+    FlowGraph graph{allocation_order(ir, loops)};
     SideTable<Block, BlockId> ids(ir.block_limit());
     for (const auto [id, block] : llvm::enumerate(graph.ir_blocks)) ids[block] = id;
     function.ir_block_count = graph.ir_blocks.size();

@@ -25,12 +25,9 @@ Usage find_usage(const MachineFunction& function) {
     for (const MachineBlock& block : function.blocks) {
         for (const Instr& instr : block.instrs) {
             usage.has_returning_calls |= function.target.registers.needs_frame_for(instr);
-            if (instr.address.anchor == Address::Anchor::Slot) usage.slots.push_back(index_of(instr.address.slot));
-            for (const Operand& operand : instr.operands) {
+            for (const Slot slot : function.slots_of(instr)) usage.slots.push_back(index_of(slot));
+            for (const Operand& operand : instr.operands)
                 if (operand.is_def() && is_register(operand.location)) usage.written |= bit(operand.location);
-                if (const Inst& made = function.ir[function[operand.vreg].constant]; made.op == Op::SlotAddress)
-                    usage.slots.push_back(index_of(made.slot()));
-            }
         }
     }
     const auto key = [&](uint32_t slot) {

@@ -123,7 +123,7 @@ void copy_tails(MachineFunction& function) {
 
     for (const auto [place, id] : llvm::enumerate(function.layout)) {
         MachineBlock& block = function.blocks[id];
-        const BlockId next = place + 1 < function.layout.size() ? function.layout[place + 1] : kNone;
+        const BlockId next = function.block_after(place);
         if (block.instrs.back().opcode != Opcode::Jump || !function.is_hot(block.weight)) continue;
         const BlockId to = block.successors[0].to;
         const MachineBlock& tail = function.blocks[to];

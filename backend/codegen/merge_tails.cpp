@@ -51,13 +51,12 @@ private:
 
     [[nodiscard]] std::vector<Candidate> find_candidates() const {
         std::vector<Candidate> candidates;
-        const std::vector<BlockId>& layout = function_.layout;
-        for (const auto [place, id] : llvm::enumerate(layout)) {
+        for (const auto [place, id] : llvm::enumerate(function_.layout)) {
             const MachineBlock& block = blocks_[id];
             const Opcode last = block.instrs.back().opcode;
             if (last != Opcode::Jump && last != Opcode::Return && last != Opcode::Unreachable) continue;
             const BlockId to = last == Opcode::Jump ? block.successors[0].to : kNone;
-            const bool falls_through = place + 1 < layout.size() && layout[place + 1] == to;
+            const bool falls_through = to != kNone && function_.block_after(place) == to;
             candidates.push_back({{block.region, block.has_frame, last, to},
                                   {!falls_through, ~block.weight.rank(), place},
                                   id,

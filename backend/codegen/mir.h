@@ -260,6 +260,18 @@ struct MachineFunction {
     [[nodiscard]] const MachineRegion& region_of(const MachineBlock& block) const {
         return regions[index_of(block.region)];
     }
+    [[nodiscard]] BlockId block_after(size_t place) const {
+        return place + 1 < layout.size() ? layout[place + 1] : kNone;
+    }
+    // The IR's slots that the instruction accesses or takes the address of.
+    [[nodiscard]] llvm::SmallVector<Slot, 2> slots_of(const Instr& instr) const {
+        llvm::SmallVector<Slot, 2> slots;
+        if (instr.address.anchor == Address::Anchor::Slot) slots.push_back(instr.address.slot);
+        for (const Operand& operand : instr.operands)
+            if (const Inst& made = ir[(*this)[operand.vreg].constant]; made.op == Op::SlotAddress)
+                slots.push_back(made.slot());
+        return slots;
+    }
 
     VReg add_vreg(const VRegData& data) {
         vregs.push_back(data);

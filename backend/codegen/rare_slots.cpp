@@ -10,14 +10,6 @@ namespace {
 
 constexpr Weight kMostRuns{0.25};
 
-// For each slot that the instruction names.
-template <typename Visit> void for_each_slot(const MachineFunction& function, const Instr& instr, Visit visit) {
-    if (instr.address.anchor == Address::Anchor::Slot) visit(instr.address.slot);
-    for (const Operand& operand : instr.operands)
-        if (const Inst& made = function.ir[function[operand.vreg].constant]; made.op == Op::SlotAddress)
-            visit(made.slot());
-}
-
 class RareSlot {
 public:
     RareSlot(MachineFunction& function, llvm::ArrayRef<BlockId> users)
@@ -94,7 +86,7 @@ void track_rare_slots(MachineFunction& function) {
     std::vector<llvm::SmallVector<BlockId, 4>> users(function.ir.slots.size());
     for (BlockId id = 0; id < function.blocks.size(); ++id)
         for (const Instr& instr : function.blocks[id].instrs)
-            for_each_slot(function, instr, [&](Slot slot) { users[index_of(slot)].push_back(id); });
+            for (const Slot slot : function.slots_of(instr)) users[index_of(slot)].push_back(id);
     for (const auto [index, slot] : llvm::enumerate(function.ir.slots)) {
         const auto is_usual = [&](BlockId id) { return function.blocks[id].weight.exceeds(kMostRuns); };
         if (slot.gc_words.empty() || slot.pins || users[index].empty() || llvm::any_of(users[index], is_usual))

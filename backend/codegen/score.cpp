@@ -40,7 +40,7 @@ double estimate_cost(const MachineFunction& function) {
     Weight total;
     for (const auto [place, id] : llvm::enumerate(function.layout)) {
         const MachineBlock& block = function.blocks[id];
-        double cost = cost_of_leaving(block, place + 1 < function.layout.size() ? function.layout[place + 1] : kNone);
+        double cost = cost_of_leaving(block, function.block_after(place));
         for (const Instr& instr : block.instrs)
             if (instr.opcode != Opcode::Enter || block.has_frame) cost += cost_of(instr, function.frame);
         total += block.weight * cost;

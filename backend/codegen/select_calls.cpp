@@ -15,12 +15,6 @@ Reg result_register(const Target& target, Type type, size_t place) {
     return registers[place];
 }
 
-CallPlan plan_for(const Selector& selector, llvm::ArrayRef<Value> arguments) {
-    llvm::SmallVector<Type, 8> types;
-    for (const Value argument : arguments) types.push_back(selector.ir[argument].type);
-    return selector.function.target.plan_call(types);
-}
-
 } // namespace
 
 void Selector::select_entry() {
@@ -60,7 +54,7 @@ void Selector::select_return(llvm::ArrayRef<Value> values) {
 }
 
 InstrBuilder Selector::begin_call(llvm::ArrayRef<Value> arguments, uint16_t flags) {
-    const CallPlan plan = plan_for(*this, arguments);
+    const CallPlan plan = function.target.plan_call_with(ir, arguments);
     function.frame.outgoing = std::max(function.frame.outgoing, plan.stack_size);
 
     for (const auto [argument, place] : llvm::zip(arguments, plan.arguments))
@@ -107,7 +101,7 @@ void Selector::select_tail_call(Value value) {
     const RegisterFile& registers = function.target.registers;
     RegSet spare = registers.caller_saved() & registers.allocatable[0] & ~bit(registers.link);
     InstrBuilder leave = emit(Opcode::Return).flag(kTailCall);
-    const CallPlan plan = plan_for(*this, arguments);
+    const CallPlan plan = function.target.plan_call_with(ir, arguments);
     for (const auto [argument, place] : llvm::zip(arguments, plan.arguments)) {
         require(place.reg != kNoReg, "a tail call has an argument on the stack");
         leave.fixed_use(use_once(argument), place.reg);

@@ -47,8 +47,7 @@ void drop_second_clearing(Function& function, llvm::ArrayRef<Block> order) {
     }
 }
 
-// A block that is on no cycle runs once at most, so the clearing may wait for the lowest such one above the slot's
-// uses.
+// A block on no cycle runs once at most, so the clearing may wait for the lowest such one above the slot's uses.
 void delay_clearing(Function& function) {
     auto& first = function[Function::kEntry].insts;
     if (function[Function::kEntry].successors.empty() ||

@@ -24,6 +24,7 @@ void allocate_registers(MachineFunction& function, RegSet allowed);
 // Drops the moves that nothing reads, lets spill slots share memory, and records the roots wherever a thread can stop.
 void find_roots(MachineFunction& function);
 
+// Gives the slots and spill slots their offsets, and settles which registers the prologue saves.
 void lay_out_frame(MachineFunction& function);
 
 // Stops with a CompilerBug unless every use finds its value, even if objects move at each chance.
@@ -40,6 +41,7 @@ void lay_out_blocks(MachineFunction& function);
 // A part of that: blocks that are not hot jump to the like ends of others. Returns whether any do.
 bool merge_tails(MachineFunction& function);
 
+// Silences the moves that give a register what it still has.
 void drop_repeated_moves(MachineFunction& function);
 
 MachineCode emit_code(const MachineFunction& function, bool with_map);

@@ -67,10 +67,8 @@ Value final_call(const Function& function, Block block) {
 }
 
 bool has_register_arguments(const Function& function, const Target& target, Value call) {
-    llvm::SmallVector<Type, 8> types;
-    for (const Value argument : function.operands(call).drop_back(function[call].op == Op::CallIndirect))
-        types.push_back(function[argument].type);
-    return llvm::none_of(target.plan_call(types).arguments,
+    const llvm::ArrayRef<Value> arguments = function.operands(call).drop_back(function[call].op == Op::CallIndirect);
+    return llvm::none_of(target.plan_call_with(function, arguments).arguments,
                          [](CallPlan::Argument place) { return place.reg == kNoReg; });
 }
 

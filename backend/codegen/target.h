@@ -73,6 +73,11 @@ public:
     const GcFormat gc_format;
 
     [[nodiscard]] virtual CallPlan plan_call(llvm::ArrayRef<Type> arguments) const = 0;
+    [[nodiscard]] CallPlan plan_call_with(const Function& ir, llvm::ArrayRef<Value> arguments) const {
+        llvm::SmallVector<Type, 8> types;
+        for (const Value argument : arguments) types.push_back(ir[argument].type);
+        return plan_call(types);
+    }
     // The bytes from the caller's stack pointer down to the frame pointer, and down to the last saved register. A depth
     // of 0 puts the frame pointer at the bottom, where the prologue leaves the stack pointer.
     [[nodiscard]] virtual uint32_t frame_pointer_depth() const = 0;

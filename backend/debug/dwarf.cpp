@@ -1,48 +1,21 @@
 #include "backend/debug/dwarf.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Endian.h>
-#include <llvm/Support/LEB128.h>
 
 namespace aotc::debug {
 namespace {
 
-constexpr size_t kLongestNumber = 10;
 constexpr uint32_t kAfterLength = sizeof(uint32_t);
 
-} // namespace
-
-void put_unsigned(Chunk& out, uint64_t value) {
-    uint8_t buffer[kLongestNumber];
-    out.append({buffer, llvm::encodeULEB128(value, buffer)});
-}
-
-void put_signed(Chunk& out, int64_t value) {
-    uint8_t buffer[kLongestNumber];
-    out.append({buffer, llvm::encodeSLEB128(value, buffer)});
-}
-
-void put_string(Chunk& out, std::string_view text) {
-    out.text(text);
-    out.u8(0);
-}
-
-void put_section_offset(Chunk& out, Label target, uint32_t offset) {
+void put_section_offset(Chunk& out, Label target, uint32_t offset = 0) {
     out.reference(RelocationKind::SectionOffset32, target, int32_t(offset));
 }
 
-uint32_t open_length(Chunk& out) {
-    out.u32(0);
-    return out.size();
-}
-
-void close_length(Chunk& out, uint32_t start) {
-    llvm::support::endian::write32le(&out.bytes[start - kAfterLength], out.size() - start);
-}
+} // namespace
 
 UnitWriter::UnitWriter(UnitParts<Label> places, Label code) : places_(places), code_(code) {
     Chunk& header = parts_.entries;
-    open_length(header);
+    header.open_length();
     header.u16(kDwarfVersion);
     header.u8(DW_UT_compile);
     header.u8(kAddressSize);
@@ -68,7 +41,7 @@ UnitWriter& UnitWriter::begin_unit(std::string_view unit_name) {
 }
 
 UnitWriter& UnitWriter::text(Attribute attribute, std::string_view value) {
-    put_string(add(attribute, DW_FORM_string), value);
+    add(attribute, DW_FORM_string).c_string(value);
     return *this;
 }
 
@@ -78,17 +51,17 @@ UnitWriter& UnitWriter::flag(Attribute attribute) {
 }
 
 UnitWriter& UnitWriter::number(Attribute attribute, uint64_t value) {
-    put_unsigned(add(attribute, DW_FORM_udata), value);
+    add(attribute, DW_FORM_udata).uleb128(value);
     return *this;
 }
 
 UnitWriter& UnitWriter::signed_number(Attribute attribute, int64_t value) {
-    put_signed(add(attribute, DW_FORM_sdata), value);
+    add(attribute, DW_FORM_sdata).sleb128(value);
     return *this;
 }
 
 UnitWriter& UnitWriter::expression(Attribute attribute, const Chunk& operations) {
-    put_unsigned(add(attribute, DW_FORM_exprloc), operations.size());
+    add(attribute, DW_FORM_exprloc).uleb128(operations.size());
     values_.append(operations.bytes);
     return *this;
 }
@@ -117,7 +90,7 @@ UnitWriter& UnitWriter::covers(llvm::ArrayRef<CodeRange> ranges) {
 // The unit's base address is the start of the managed code, so that its lists of ranges need no relocations.
 UnitWriter& UnitWriter::owns(llvm::ArrayRef<CodeRange> ranges) {
     Chunk& header = parts_.ranges;
-    open_length(header);
+    header.open_length();
     header.u16(kDwarfVersion);
     header.u8(kAddressSize);
     header.u8(0);  // no segments
@@ -132,17 +105,16 @@ EntryId UnitWriter::new_id() {
 }
 
 UnitParts<Chunk> UnitWriter::finish() {
-    for (const auto& [field, entry] : references_)
-        llvm::support::endian::write32le(&parts_.entries.bytes[field], offset_of(entry));
-    close_length(parts_.entries, kAfterLength);
-    if (parts_.ranges.size() != 0) close_length(parts_.ranges, kAfterLength);
+    for (const auto& [field, entry] : references_) parts_.entries.patch32(field, offset_of(entry));
+    parts_.entries.close_length(kAfterLength);
+    if (parts_.ranges.size() != 0) parts_.ranges.close_length(kAfterLength);
     parts_.abbreviations.u8(0);
     return std::move(parts_);
 }
 
 Chunk& UnitWriter::add(Attribute attribute, Form form) {
-    put_unsigned(forms_, attribute);
-    put_unsigned(forms_, form);
+    forms_.uleb128(attribute);
+    forms_.uleb128(form);
     return values_;
 }
 
@@ -151,8 +123,8 @@ UnitWriter& UnitWriter::range_list(llvm::ArrayRef<CodeRange> ranges) {
     put_section_offset(add(DW_AT_ranges, DW_FORM_sec_offset), places_.ranges, list.size());
     for (const CodeRange range : ranges) {
         list.u8(DW_RLE_offset_pair);
-        put_unsigned(list, range.begin);
-        put_unsigned(list, range.end);
+        list.uleb128(range.begin);
+        list.uleb128(range.end);
     }
     list.u8(DW_RLE_end_of_list);
     return *this;
@@ -160,22 +132,21 @@ UnitWriter& UnitWriter::range_list(llvm::ArrayRef<CodeRange> ranges) {
 
 void UnitWriter::finish_entry(uint8_t has_children) {
     Chunk shape;
-    put_unsigned(shape, tag_);
+    shape.uleb128(tag_);
     shape.u8(has_children);
     shape.append(forms_.bytes);
     shape.u16(0);
     const auto [code, is_new] =
         abbreviation_codes_.try_emplace(llvm::toStringRef(shape.bytes), abbreviation_codes_.size() + 1);
     if (is_new) {
-        put_unsigned(parts_.abbreviations, code->second);
+        parts_.abbreviations.uleb128(code->second);
         parts_.abbreviations.append(shape.bytes);
     }
 
     Chunk& out = parts_.entries;
-    put_unsigned(out, code->second);
-    for (const Fixup& fixup : values_.fixups) out.fixups.emplace_back(fixup).offset += out.size();
+    out.uleb128(code->second);
     for (const auto& [field, entry] : new_references_) references_.emplace_back(out.size() + field, entry);
-    out.append(values_.bytes);
+    out.append(values_);
     forms_.bytes.clear();
     values_.bytes.clear();
     values_.fixups.clear();

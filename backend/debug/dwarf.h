@@ -15,14 +15,6 @@ using namespace llvm::dwarf;
 constexpr uint16_t kDwarfVersion = 5;
 constexpr uint8_t kAddressSize = 8;
 
-void put_unsigned(Chunk& out, uint64_t value);
-void put_signed(Chunk& out, int64_t value);
-void put_string(Chunk& out, std::string_view text);
-void put_section_offset(Chunk& out, Label target, uint32_t offset = 0);
-// A length that counts the bytes after it. `close` takes what `open` gave.
-uint32_t open_length(Chunk& out);
-void close_length(Chunk& out, uint32_t start);
-
 // Offsets from the start of the managed code.
 struct CodeRange {
     uint32_t begin;

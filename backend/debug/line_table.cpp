@@ -12,8 +12,8 @@ constexpr uint32_t kLongestAdvance = (UINT8_MAX - kOpcodeBase - kLineRange + 1) 
 
 void put_paths(Chunk& out, llvm::ArrayRef<std::string_view> paths) {
     out.append(std::array<uint8_t, 3>{1, DW_LNCT_path, DW_FORM_string}); // an item's one field
-    put_unsigned(out, paths.size());
-    for (const std::string_view path : paths) put_string(out, path);
+    out.uleb128(paths.size());
+    for (const std::string_view path : paths) out.c_string(path);
 }
 
 } // namespace
@@ -39,11 +39,11 @@ void LineTable::add(const Row& row) {
     uint32_t bytes = row.address - std::exchange(state_->address, row.address);
     if (lines < kLineBase || lines >= kLineBase + kLineRange) {
         program_.u8(DW_LNS_advance_line);
-        put_signed(program_, std::exchange(lines, 0));
+        program_.sleb128(std::exchange(lines, 0));
     }
     if (bytes > kLongestAdvance) {
         program_.u8(DW_LNS_advance_pc);
-        put_unsigned(program_, std::exchange(bytes, 0));
+        program_.uleb128(std::exchange(bytes, 0));
     }
     program_.u8(uint8_t(kOpcodeBase + (lines - kLineBase) + int64_t(bytes) * kLineRange));
 }
@@ -51,18 +51,18 @@ void LineTable::add(const Row& row) {
 void LineTable::stop(uint32_t address) {
     if (!state_) return;
     program_.u8(DW_LNS_advance_pc);
-    put_unsigned(program_, address - state_->address);
+    program_.uleb128(address - state_->address);
     extended(DW_LNE_end_sequence, 0);
     state_.reset();
 }
 
 Chunk LineTable::finish() const {
     Chunk out;
-    const uint32_t start = open_length(out);
+    const uint32_t start = out.open_length();
     out.u16(kDwarfVersion);
     out.u8(kAddressSize);
     out.u8(0); // no segments
-    const uint32_t header = open_length(out);
+    const uint32_t header = out.open_length();
     out.u8(1); // addresses count bytes
     out.u8(1); // an instruction is one operation
     out.u8(State{}.is_stop);
@@ -70,11 +70,10 @@ Chunk LineTable::finish() const {
     out.append(kOperandCounts);
     put_paths(out, std::string_view(".")); // the folders
     put_paths(out, files_);
-    close_length(out, header);
+    out.close_length(header);
 
-    for (const Fixup& fixup : program_.fixups) out.fixups.emplace_back(fixup).offset += out.size();
-    out.append(program_.bytes);
-    close_length(out, start);
+    out.append(program_);
+    out.close_length(start);
     return out;
 }
 
@@ -85,7 +84,7 @@ void LineTable::extended(uint8_t opcode, uint8_t operand_size) {
 void LineTable::change(uint8_t opcode, uint32_t& value, uint32_t to) {
     if (std::exchange(value, to) == to) return;
     program_.u8(opcode);
-    put_unsigned(program_, to);
+    program_.uleb128(to);
 }
 
 } // namespace aotc::debug

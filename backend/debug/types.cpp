@@ -64,8 +64,6 @@ TypeUnit::TypeUnit(TypeSystem& types, UnitParts<Label> places, TypeList in_image
     out_.close();
 }
 
-void TypeUnit::add(const TypeDesc* type) { value_type(type); }
-
 UnitParts<Chunk> TypeUnit::finish() {
     while (!wanted_.empty()) {
         const TypeDesc* type = wanted_.back();
@@ -223,7 +221,7 @@ TypeUnit::Member TypeUnit::elements(std::string_view name, const TypeDesc* eleme
     for (unsigned dimension = 0; dimension < rank; ++dimension) {
         Chunk count;
         count.append(std::array<uint8_t, 2>{DW_OP_push_object_address, DW_OP_constu});
-        put_unsigned(count, offset - lengths - dimension * sizeof(int32_t));
+        count.uleb128(offset - lengths - dimension * sizeof(int32_t));
         count.append(std::array<uint8_t, 3>{DW_OP_minus, DW_OP_deref_size, sizeof(int32_t)});
         out_.begin(DW_TAG_subrange_type).expression(DW_AT_count, count).end();
     }

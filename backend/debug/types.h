@@ -18,7 +18,7 @@ public:
     // `in_image` are the types that have a MethodTable.
     TypeUnit(TypeSystem& types, UnitParts<Label> places, TypeList in_image);
 
-    void add(const TypeDesc* type);
+    void add(const TypeDesc* type) { value_type(type); }
     UnitParts<Chunk> finish();
 
     // These give an entry of another unit its type, which must have been added. Safe from any thread after `finish`.

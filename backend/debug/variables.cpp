@@ -55,7 +55,7 @@ private:
             Variable variable{source_name(field->name()), field->type(), holder.address, holder.scope};
             if (!holder.type->is_value_type()) variable.address.u8(DW_OP_deref);
             variable.address.u8(DW_OP_plus_uconst);
-            put_unsigned(variable.address, field->offset());
+            variable.address.uleb128(field->offset());
             if (const auto index = hoisted_index(field->name()); index && *index < source_.hoisted_scopes.size())
                 variable.scope = source_.hoisted_scopes[*index];
             // The closures around one that the method made are the method's own variables too.
@@ -86,7 +86,7 @@ std::vector<Variable> variables_of(Runtime& runtime, const MethodDesc* method, c
     for (const auto [number, offset] : map.variables) {
         Chunk address;
         address.u8(DW_OP_fbreg);
-        put_signed(address, offset);
+        address.sleb128(offset);
         if (number < first_parameter) {
             const TypeDesc* owner = method->owner();
             collector.add({kThis, owner->is_value_type() ? owner->pointer_type() : owner, address, {}, true});

@@ -1,5 +1,7 @@
 #include "backend/image/gc_desc.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace aotc {
 
 namespace {
@@ -47,6 +49,12 @@ GcDesc array_gc_desc(const Layout& element, uint32_t base_size) {
         words.push_back((next - runs[i].end) << 32 | (runs[i].end - runs[i].start) / kReferenceSize);
     }
     return words;
+}
+
+Chunk encode_gc_desc(const GcDesc& words) {
+    Chunk out;
+    for (const int64_t word : llvm::reverse(words)) out.u64(uint64_t(word));
+    return out;
 }
 
 } // namespace aotc

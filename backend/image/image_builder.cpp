@@ -51,9 +51,8 @@ Label ImageBuilder::method_table(const TypeDesc* type) {
 
 Label ImageBuilder::c_string(std::string_view text) {
     Chunk chunk;
-    chunk.text(text);
-    chunk.u8(0);
-    return object.label_at(object.add(Section::ReadOnly, 1, chunk));
+    chunk.c_string(text);
+    return object.add_labelled(Section::ReadOnly, 1, chunk);
 }
 
 bool ImageBuilder::is_defined(const Symbol* symbol) const {

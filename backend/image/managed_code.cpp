@@ -28,7 +28,7 @@ Label add_clauses(ImageBuilder& image, const CodeInfoFormat& format, std::span<c
         if (clause.kind == EhClause::Kind::Catch) table.reference(format.reference, image.method_table(clause.caught));
         if (clause.kind == EhClause::Kind::Filter) put_unsigned(table, clause.filter);
     }
-    return image.object.label_at(image.object.add(Section::CodeInfo, 1, table));
+    return image.object.add_labelled(Section::CodeInfo, 1, table);
 }
 
 void add_frames(ImageBuilder& image, const MachineCode& code, Spot start) {

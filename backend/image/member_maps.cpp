@@ -123,7 +123,7 @@ private:
         Chunk description;
         description.pointer(image_.type_manager);
         description.u64(~uint64_t(0));
-        return thread_block_ = image_.object.label_at(image_.object.add(Section::Relocated, 8, description));
+        return thread_block_ = image_.object.add_labelled(Section::Relocated, 8, description);
     }
 
     ImageBuilder& image_;

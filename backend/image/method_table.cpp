@@ -134,7 +134,42 @@ void describe_closed_type(const TypeDesc* type, bool is_constructed, TableOutlin
     if (out.finalizer) out.flags |= finalizer_flags(type);
 }
 
-TableOutline describe(const TypeDesc* type, bool is_constructed) {
+uint16_t count_of(size_t count, const TypeDesc* type, const char* what) {
+    if (count > UINT16_MAX)
+        throw InputError(type->full_name() + " has more " + what + " than the runtime's limit of 65535");
+    return uint16_t(count);
+}
+
+// A single argument stands for itself.
+Label add_composition(ImageBuilder& image, TypeList arguments) {
+    if (arguments.size() == 1) return image.method_table(arguments[0]);
+    Chunk list;
+    for (const TypeDesc* argument : arguments) list.relative(image.method_table(argument));
+    return image.object.add_labelled(Section::Relocated, 4, list);
+}
+
+Label add_variances(ImageBuilder& image, const TypeDesc* definition) {
+    Chunk list;
+    for (unsigned i = 0; i < definition->generic_parameter_count(); ++i)
+        list.u8(is_array_enumerator(definition) ? kArrayCovariant : uint8_t(definition->variance(i)));
+    return image.object.add_labelled(Section::Relocated, 1, list);
+}
+
+void write_optional_fields(ImageBuilder& image, Chunk& out, const TypeDesc* type, const TableOutline& outline) {
+    if (outline.finalizer) out.relative(image.address(SymbolKind::Method, outline.finalizer));
+    if (type->is_instantiation()) {
+        out.relative(image.method_table(type->definition()));
+        out.relative(add_composition(image, type->arguments()));
+    } else if (outline.flags & flag::kVariance) {
+        out.relative(add_variances(image, type));
+    }
+    if (type->is_function_pointer())
+        for (const TypeDesc* parameter : type->signature().parameters) out.relative(image.method_table(parameter));
+}
+
+} // namespace
+
+TableOutline outline_method_table(const TypeDesc* type, bool is_constructed) {
     TableOutline out{.flags = element_type(type) << flag::kElementTypeShift};
     if (type->is_instantiation()) out.flags |= flag::kInstantiation;
     if (type->is_named() && has_variance_flag(type)) out.flags |= flag::kVariance;
@@ -159,54 +194,11 @@ TableOutline describe(const TypeDesc* type, bool is_constructed) {
     return out;
 }
 
-// Returns the offset of the MethodTable itself.
-uint32_t write_gc_desc(Chunk& out, const GcDesc& words) {
-    for (int64_t word : llvm::reverse(words)) out.u64(uint64_t(word));
-    return out.size();
-}
-
-uint16_t count_of(size_t count, const TypeDesc* type, const char* what) {
-    if (count > UINT16_MAX)
-        throw InputError(type->full_name() + " has more " + what + " than the runtime's limit of 65535");
-    return uint16_t(count);
-}
-
-// A single argument stands for itself.
-Label add_composition(ImageBuilder& image, TypeList arguments) {
-    if (arguments.size() == 1) return image.method_table(arguments[0]);
-    Chunk list;
-    for (const TypeDesc* argument : arguments) list.relative(image.method_table(argument));
-    return image.object.label_at(image.object.add(Section::Relocated, 4, list));
-}
-
-Label add_variances(ImageBuilder& image, const TypeDesc* definition) {
-    Chunk list;
-    for (unsigned i = 0; i < definition->generic_parameter_count(); ++i)
-        list.u8(is_array_enumerator(definition) ? kArrayCovariant : uint8_t(definition->variance(i)));
-    return image.object.label_at(image.object.add(Section::Relocated, 1, list));
-}
-
-void write_optional_fields(ImageBuilder& image, Chunk& out, const TypeDesc* type, const TableOutline& outline) {
-    if (outline.finalizer) out.relative(image.address(SymbolKind::Method, outline.finalizer));
-    if (type->is_instantiation()) {
-        out.relative(image.method_table(type->definition()));
-        out.relative(add_composition(image, type->arguments()));
-    } else if (outline.flags & flag::kVariance) {
-        out.relative(add_variances(image, type));
-    }
-    if (type->is_function_pointer())
-        for (const TypeDesc* parameter : type->signature().parameters) out.relative(image.method_table(parameter));
-}
-
-} // namespace
-
-TableOutline outline_method_table(const TypeDesc* type, bool is_constructed) { return describe(type, is_constructed); }
-
 void define_method_table(ImageBuilder& image, const Symbol* symbol) {
     const TypeDesc* type = symbol->type;
     const bool awaits_template = is_latent(image, type);
     llvm::ArrayRef<const Symbol*> vtable = image.program.dispatch.vtable(awaits_template ? shape_of(type) : type);
-    TableOutline outline = describe(type, !vtable.empty() && !awaits_template);
+    TableOutline outline = outline_method_table(type, !vtable.empty() && !awaits_template);
     if (awaits_template && shape_of(type)->finalizer()) {
         outline.finalizer = shared_finalizer(image);
         outline.flags |= finalizer_flags(shape_of(type));
@@ -214,8 +206,8 @@ void define_method_table(ImageBuilder& image, const Symbol* symbol) {
     Label runtime_type_cell = image.object.new_label();
     image.types.push_back({type, runtime_type_cell});
 
-    Chunk out;
-    uint32_t start = write_gc_desc(out, outline.gc_desc);
+    Chunk out = encode_gc_desc(outline.gc_desc);
+    const uint32_t start = out.size();
     out.u32(outline.flags);
     out.u32(outline.base_size);
     out.pointer(image.method_table(outline.related));
@@ -239,8 +231,8 @@ void define_method_table(ImageBuilder& image, const Symbol* symbol) {
 
 Label add_layout_table(ImageBuilder& image, const StaticBlock& block) {
     GcDesc gc_desc = object_gc_desc(block.layout(), 0, block.base_size());
-    Chunk out;
-    uint32_t start = write_gc_desc(out, gc_desc);
+    Chunk out = encode_gc_desc(gc_desc);
+    const uint32_t start = out.size();
     out.u32(gc_desc.empty() ? 0 : flag::kHasReferences);
     out.u32(block.base_size());
     out.pointer(image.method_table(image.runtime.types.well_known(WellKnown::Object)));

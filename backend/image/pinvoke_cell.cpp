@@ -35,7 +35,7 @@ Label library_cell(ImageBuilder& image, const MethodDesc* method, std::string_vi
     out.pointer(image.c_string(library));
     out.pointer(image.method_table(method->assembly()->global_type())); // tells the resolver who is calling
     out.u64(paths);
-    return cell = image.object.label_at(image.object.add(Section::Data, 8, out));
+    return cell = image.object.add_labelled(Section::Data, 8, out);
 }
 
 } // namespace

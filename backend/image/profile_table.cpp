@@ -62,13 +62,13 @@ void add_profile_table(ImageBuilder& image, const Instrumentation& instrumentati
 
     Chunk table;
     table.pointer(image.c_string(instrumentation.default_path));
-    table.pointer(object.label_at(object.add(Section::ReadOnly, kWordSize, description)));
+    table.pointer(object.add_labelled(Section::ReadOnly, kWordSize, description));
     table.pointer(object.label_at(storage));
-    table.pointer(object.label_at(object.add(Section::ReadOnly, kWordSize, shares)));
+    table.pointer(object.add_labelled(Section::ReadOnly, kWordSize, shares));
     table.u64(shares.size() / kWordSize);
-    table.pointer(object.label_at(object.add(Section::ReadOnly, kWordSize, plans)));
+    table.pointer(object.add_labelled(Section::ReadOnly, kWordSize, plans));
     table.u64(methods.size());
-    table.pointer(object.label_at(object.add(Section::Relocated, kWordSize, named.addresses)));
+    table.pointer(object.add_labelled(Section::Relocated, kWordSize, named.addresses));
     table.u64(named.names.size());
     image.define(image.runtime.symbols.get(SymbolKind::ProfileTable), Section::Relocated, kWordSize, table);
 }

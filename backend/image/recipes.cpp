@@ -65,7 +65,7 @@ Chunk RecipeNode::encode() const {
 }
 
 Label RecipeNode::add_to(ImageBuilder& image) const {
-    return image.object.label_at(image.object.add(Section::ReadOnly, 4, encode()));
+    return image.object.add_labelled(Section::ReadOnly, 4, encode());
 }
 
 void define_recipe(ImageBuilder& image, const Symbol* symbol) {

@@ -55,8 +55,7 @@ private:
         const bool is_shape = type->is_canonical();
         const TableOutline outline = is_shape ? outline_method_table(type, its.is_constructed) : TableOutline();
         const llvm::ArrayRef<const Symbol*> vtable = is_shape ? program_.dispatch.vtable(type) : std::nullopt;
-        Chunk gc_desc;
-        for (const int64_t word : llvm::reverse(outline.gc_desc)) gc_desc.u64(uint64_t(word));
+        const Chunk gc_desc = encode_gc_desc(outline.gc_desc);
         std::vector<Label> interfaces;
         for (const TypeDesc* interface : outline.interfaces) interfaces.push_back(recipe_for(image_, interface));
 
@@ -67,14 +66,13 @@ private:
         out.u32(uint32_t(outline.gc_desc.size()));
         out.u32(its.has_statics ? type->statics(StaticArea::Plain).size : ~uint32_t(0));
         for (const Label label :
-             {gc_desc.size() == 0 ? Label::None
-                                  : image_.object.label_at(image_.object.add(Section::ReadOnly, 8, gc_desc)),
+             {gc_desc.size() == 0 ? Label::None : image_.object.add_labelled(Section::ReadOnly, 8, gc_desc),
               add_layout(type, its, StaticArea::Gc), add_layout(type, its, StaticArea::Thread),
               recipe_for(image_, type), outline.related ? recipe_for(image_, outline.related) : Label::None,
               add_list(std::move(interfaces)), add_slots(vtable), add_answers(its, vtable),
               recipe_for(image_, its.finalizer), recipe_for(image_, its.static_constructor)})
             put_distance(out, label);
-        return image_.object.label_at(image_.object.add(Section::ReadOnly, 4, out));
+        return image_.object.add_labelled(Section::ReadOnly, 4, out);
     }
 
     Label add_layout(const TypeDesc* type, const Template& its, StaticArea area) {

@@ -3,6 +3,9 @@
 
 #include "backend/codegen/machine_code.h"
 
+#include <llvm/Support/Endian.h>
+#include <llvm/Support/LEB128.h>
+
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -21,6 +24,8 @@ struct Fixup {
 };
 
 struct Chunk {
+    static constexpr size_t kLongestLeb128 = 10;
+
     std::vector<uint8_t> bytes;
     std::vector<Fixup> fixups;
 
@@ -41,6 +46,26 @@ struct Chunk {
         append(more.bytes);
     }
     void text(std::string_view more) { bytes.insert(bytes.end(), more.begin(), more.end()); }
+    void c_string(std::string_view more) {
+        text(more);
+        u8(0);
+    }
+    void uleb128(uint64_t value) {
+        uint8_t buffer[kLongestLeb128];
+        append({buffer, llvm::encodeULEB128(value, buffer)});
+    }
+    void sleb128(int64_t value) {
+        uint8_t buffer[kLongestLeb128];
+        append({buffer, llvm::encodeSLEB128(value, buffer)});
+    }
+
+    void patch32(uint32_t offset, uint32_t value) { llvm::support::endian::write32le(&bytes[offset], value); }
+    // A 32-bit count of the bytes that follow it. `close_length` takes what `open_length` gave.
+    uint32_t open_length() {
+        u32(0);
+        return size();
+    }
+    void close_length(uint32_t start) { patch32(start - sizeof(uint32_t), size() - start); }
 
     // An absolute address; Label::None gives null.
     void pointer(Label target, int32_t addend = 0) {

@@ -4,8 +4,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/BinaryFormat/Dwarf.h>
-#include <llvm/Support/Endian.h>
-#include <llvm/Support/LEB128.h>
 
 #include <map>
 
@@ -19,20 +17,10 @@ constexpr int32_t kSlotSize = 8;
 constexpr uint8_t kPointerEncoding = DW_EH_PE_pcrel | DW_EH_PE_sdata4;
 constexpr uint32_t kInlineOperandLimit = 64; // some opcodes carry six bits of operand
 
-void leb128(Chunk& out, uint32_t value) {
-    uint8_t buffer[5];
-    out.append({buffer, llvm::encodeULEB128(value, buffer)});
-}
-
-uint32_t open_record(Chunk& out) {
-    out.u32(0);
-    return out.size();
-}
-
 void close_record(Chunk& out, uint32_t start) {
     static_assert(DW_CFA_nop == 0);
     out.pad_to(4);
-    llvm::support::endian::write32le(&out.bytes[start - 4], out.size() - start);
+    out.close_length(start);
 }
 
 // The rule for the canonical frame address, kept so that a step can say only what changes.
@@ -42,13 +30,12 @@ struct CfaRule {
 };
 
 void write_cie(Chunk& out, FrameBasis basis, llvm::ArrayRef<uint8_t> first_steps) {
-    uint32_t start = open_record(out);
+    uint32_t start = out.open_length();
     out.u32(0); // marks a CIE
     out.u8(1);  // version
-    out.text("zLR");
-    out.u8(0);
+    out.c_string("zLR");
     out.u8(basis.code_unit);
-    out.u8(-kSlotSize & 0x7F); // data alignment, a signed LEB128
+    out.sleb128(-kSlotSize); // data alignment
     out.u8(basis.return_address);
     out.append(std::array<uint8_t, 3>{2, kPointerEncoding, kPointerEncoding});
     out.append(std::array<uint8_t, 3>{DW_CFA_def_cfa, basis.stack_pointer, basis.pushed_by_call});
@@ -71,19 +58,19 @@ void change_cfa(Chunk& out, CfaRule from, CfaRule to) {
     bool new_offset = to.offset != from.offset;
     if (!new_register && !new_offset) return;
     out.u8(!new_register ? DW_CFA_def_cfa_offset : !new_offset ? DW_CFA_def_cfa_register : DW_CFA_def_cfa);
-    if (new_register) leb128(out, to.reg);
-    if (new_offset) leb128(out, uint32_t(to.offset));
+    if (new_register) out.uleb128(to.reg);
+    if (new_offset) out.uleb128(uint32_t(to.offset));
 }
 
 void name_register(Chunk& out, uint8_t opcode, uint8_t extended_opcode, uint8_t reg) {
     if (reg < kInlineOperandLimit) return out.u8(opcode | reg);
     out.u8(extended_opcode);
-    leb128(out, reg);
+    out.uleb128(reg);
 }
 
 void write_steps(Chunk& out, FrameBasis basis, uint32_t position, llvm::ArrayRef<UnwindStep> steps) {
-    std::vector<CfaRule> rules{
-        {basis.stack_pointer, basis.pushed_by_call}}; // the remembered ones, then the current one
+    // The remembered ones, then the current one.
+    std::vector<CfaRule> rules{{basis.stack_pointer, basis.pushed_by_call}};
     for (const UnwindStep& step : steps) {
         require(step.offset >= position, "unwind steps are out of order");
         advance(out, (step.offset - position) / basis.code_unit);
@@ -96,7 +83,7 @@ void write_steps(Chunk& out, FrameBasis basis, uint32_t position, llvm::ArrayRef
         case UnwindStep::Kind::Saved:
             require(step.value < 0 && step.value % kSlotSize == 0, "a register is saved outside the frame's slots");
             name_register(out, DW_CFA_offset, DW_CFA_offset_extended, step.reg);
-            leb128(out, uint32_t(step.value / -kSlotSize));
+            out.uleb128(uint32_t(step.value / -kSlotSize));
             break;
         case UnwindStep::Kind::Restored: name_register(out, DW_CFA_restore, DW_CFA_restore_extended, step.reg); break;
         case UnwindStep::Kind::RememberState:
@@ -128,7 +115,7 @@ Chunk encode_eh_frame(FrameBasis basis, ObjectFile& object) {
         const auto [cie, is_new] = cies.try_emplace({first.bytes.begin(), first.bytes.end()}, out.size());
         if (is_new) write_cie(out, basis, cie->first);
 
-        uint32_t start = open_record(out);
+        uint32_t start = out.open_length();
         out.u32(start - cie->second); // the distance back to the CIE
         out.relative(object.label_at(frame.method + frame.part->start));
         out.u32(frame.part->end - frame.part->start);

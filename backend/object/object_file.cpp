@@ -80,10 +80,6 @@ Spot ObjectFile::add(Section section, uint32_t alignment, const Chunk& chunk) {
     return place;
 }
 
-void ObjectFile::patch32(Spot place, uint32_t value) {
-    llvm::support::endian::write32le(&sections_[size_t(place.section)].bytes[place.offset], value);
-}
-
 std::pair<Chunk, Spot> ObjectFile::move_to_zeroed(Section section) {
     SectionData data = std::exchange(sections_[size_t(section)], {});
     const Spot start = reserve(Section::Zeroed, data.alignment, data.size());

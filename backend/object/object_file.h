@@ -71,8 +71,11 @@ public:
     void bind(Label label, Spot place);
 
     Spot add(Section section, uint32_t alignment, const Chunk& chunk);
+    Label add_labelled(Section section, uint32_t alignment, const Chunk& chunk) {
+        return label_at(add(section, alignment, chunk));
+    }
     Spot reserve(Section section, uint32_t alignment, uint32_t size); // zeros
-    void patch32(Spot place, uint32_t value);
+    void patch32(Spot place, uint32_t value) { sections_[size_t(place.section)].patch32(place.offset, value); }
     // Empties a section, and gives its labels and names as much room in the zeroed one. Returns what it held, and where
     // that is to go.
     std::pair<Chunk, Spot> move_to_zeroed(Section section);
@@ -85,7 +88,6 @@ public:
 
     const SectionData& section(Section which) const { return sections_[size_t(which)]; }
     const Target& target(Label label) const { return targets_[size_t(label)]; }
-    size_t label_count() const { return targets_.size(); }
     std::span<const Name> names() const { return names_; }
     std::span<const Frame> frames() const { return frames_; }
 

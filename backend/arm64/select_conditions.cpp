@@ -163,8 +163,7 @@ void Selection::select_guard(Value value) {
     } else if (selector_.may_fault()) {
         emit(Macro::Load).memory({.base = use(operand)}).immediate(int64_t(Transfer::Byte));
     } else if (ir_[operand].type == Type::I64) {
-        // An element of a null pointer would fault too, and inside a try the collector knows nothing of a faulted
-        // frame.
+        // An element of a null pointer would fault too, and in a try a faulted frame reports no roots.
         guard(decide(Condition::Below, operand, ir_.constant(Type::I64, kPageSize)), Fault::NullReference);
     } else {
         guard(test_register(Cc::Zero, operand), Fault::NullReference);

@@ -104,7 +104,8 @@ CompileResult compile(const CompileRequest& request) {
     } else {
         clock.begin("write");
         const DebugRequest debug{sources, workers, request.code.level == OptLevel::None};
-        // A profile tells methods apart by their addresses, and a debugger their variables' types.
+        // A profile tells instantiations apart by their addresses, and so does a debugger, to know their variables'
+        // types.
         const bool folds = request.code.level != OptLevel::None && !profiling.instrumentation();
         const FoldedMethods folded = folds ? fold_identical_code(code, program.reachable) : FoldedMethods();
         const ImageSummary image = write_image(program, code, folded, profiling.instrumentation(), request.object_path,

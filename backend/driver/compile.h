@@ -54,10 +54,10 @@ struct CompileResult {
     size_t code_bytes = 0;
     // For each profile's path, how much of the work that it counted lies in code that the program still has.
     std::vector<std::pair<std::string, double>> matched_shares;
-    std::vector<MethodRecord> methods; // by name, if the request asks for them
-    std::vector<MethodRecord>
-        vanished_methods;               // likewise: the name and heat of those that ran in training and have no code
-    std::vector<InlineRecord> inlining; // likewise, also of methods that were then inlined everywhere
+    // These three only if the request asks for them.
+    std::vector<MethodRecord> methods;          // by name
+    std::vector<MethodRecord> vanished_methods; // the name and heat of those that ran in training and have no code
+    std::vector<InlineRecord> inlining;         // also of methods that were then inlined everywhere
     LibraryInterface library;
     std::string explanation; // of what keeps the explained name in the program, for people
 };

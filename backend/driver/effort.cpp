@@ -1,5 +1,6 @@
 // Decides how hard to work on each method. Most of a program is library code that runs once or only when something has
-// failed, and is best kept small. A profile tells which; without one, warmth.h guesses.
+// failed, and is best kept small. A profile tells which; without one, warmth.h guesses. The same measure
+// ranks the types that casts test for.
 #include "backend/driver/stages.h"
 #include "backend/driver/warmth.h"
 #include "frontend/types/type_system.h"

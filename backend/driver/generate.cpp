@@ -1,5 +1,4 @@
-// Lowers each needed method and makes its machine code, the largest first so that no thread is left with one at the
-// end.
+// Lowers each needed method and makes its machine code. The largest go first, so that the threads finish together.
 #include "backend/codegen/codegen.h"
 #include "backend/driver/gc_stress.h"
 #include "backend/driver/stages.h"

@@ -20,8 +20,8 @@ namespace {
 class Classes {
 public:
     template <typename... Scalars> void put(Scalars... values) {
-        (key_.append(reinterpret_cast<const char*>(&values), sizeof(Scalars)),
-         ...); // NOLINT(bugprone-sizeof-expression)
+        // NOLINTNEXTLINE(bugprone-sizeof-expression)
+        (key_.append(reinterpret_cast<const char*>(&values), sizeof(Scalars)), ...);
     }
     void put_bytes(llvm::ArrayRef<uint8_t> bytes) {
         put(bytes.size());

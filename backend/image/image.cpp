@@ -81,17 +81,14 @@ ImageSummary write_image(const Program& program, std::span<const MachineCode> co
     name_exports(image, exports);
     add_runtime_type_cells(image);
     add_frozen_segment(image);
-    size_t metadata_bytes = add_reflection_data(image);
+    add_reflection_data(image);
     dehydrate_data(image);
     add_configuration(image);
     add_module_header(image);
     if (debug) describe_for_debuggers(image, *debug);
     platform_of(image.runtime.target).write_object(image.object, object_path);
 
-    return {.methods = image.methods.size(),
-            .method_tables = image.types.size(),
-            .code_bytes = image.object.section(Section::ManagedCode).size(),
-            .metadata_bytes = metadata_bytes};
+    return {.methods = image.methods.size(), .code_bytes = image.object.section(Section::ManagedCode).size()};
 }
 
 } // namespace aotc

@@ -17,14 +17,12 @@ struct Program;
 // What went into the object, which holds only what its exports and start-up tables lead to.
 struct ImageSummary {
     size_t methods = 0;
-    size_t method_tables = 0;
     size_t code_bytes = 0;
-    size_t metadata_bytes = 0;
 };
 
 // The order of `code` does not matter, and entries without a method are ignored. Throws InputError or CompilerBug.
 ImageSummary write_image(const Program& program, std::span<const MachineCode> code, const FoldedMethods& folded,
                          const Instrumentation* instrumentation, const std::string& object_path,
-                         const DebugRequest* debug = nullptr);
+                         const DebugRequest* debug);
 
 } // namespace aotc

@@ -82,18 +82,16 @@ void keep_for_reflection(ImageBuilder& image, const TypeDesc* type) {
     if (image.program.reachable.is_lazily_initialized(type)) image.address(SymbolKind::PlainStatics, type);
 }
 
-size_t add_reflection_data(ImageBuilder& image) {
+void add_reflection_data(ImageBuilder& image) {
     StackTraceMap stack_traces(image);
     const auto satellites = add_resources(image);
-    Chunk metadata = image.metadata.encode();
-    image.add_row(ModuleRow::Metadata, Section::ReadOnly, metadata);
+    image.add_row(ModuleRow::Metadata, Section::ReadOnly, image.metadata.encode());
     for (auto [place, record] : image.token_uses) image.object.patch32(place, image.metadata.records().token(record));
     add_type_maps(image);
     add_member_maps(image);
     image.add_row(ModuleRow::References, Section::ReadOnly, image.references.table());
     image.add_row(ModuleRow::NativeReferences, Section::ReadOnly, image.native_references.table());
     image.add_row(ModuleRow::StackTraceMap, Section::ReadOnly, stack_traces.encode());
-    return metadata.size();
 }
 
 } // namespace aotc

@@ -11,7 +11,7 @@ void define_field_handle(ImageBuilder& image, const Symbol* symbol);
 // Wants what reflection can find from the type's MethodTable, although no code refers to it.
 void keep_for_reflection(ImageBuilder& image, const TypeDesc* type);
 
-// Once every symbol is defined. Returns the size of the metadata.
-size_t add_reflection_data(ImageBuilder& image);
+// Once every symbol is defined.
+void add_reflection_data(ImageBuilder& image);
 
 } // namespace aotc

@@ -176,8 +176,7 @@ void Selection::select_guard(Value value) {
     } else if (selector_.may_fault()) {
         emit(Mnemonic::Cmp, 1).memory({.base = use(operand)}).immediate(0);
     } else if (ir_[operand].type == Type::I64) {
-        // An element of a null pointer would fault too, and inside a try the collector knows nothing of a faulted
-        // frame.
+        // An element of a null pointer would fault too, and in a try a faulted frame reports no roots.
         emit(Macro::Compare, kPointerSize).anywhere(use(operand)).immediate(kPageSize);
         selector_.guard(uint8_t(Cc::B), Fault::NullReference);
     } else {

@@ -69,8 +69,7 @@ private:
         }
         request.code.dump_pattern = given_.dump_pattern;
         request.code.dump_folder = given_.dump_folder;
-        if (request.code.stress.gc)
-            request.references.insert(request.references.begin(), unpack_support_assembly(scratch));
+        request.references.insert(request.references.begin(), unpack_support_assembly(scratch));
         request.threads = threads_;
         request.detail = output_.empty() || omits_assembly_ ? Detail::Methods : Detail::Assembly;
         return std::move(request);

@@ -1,5 +1,5 @@
-// The C# that goes into programs: the profile writer and gc_stress.cs. aotc carries it within itself, compiled, so that
-// the executable is all there is to install.
+// This folder's C#: the profile writer, the type builder, GC stress and the recorder of reflection. aotc carries it
+// within itself, compiled, so that the executable is all there is to install.
 #pragma once
 
 #include <filesystem>

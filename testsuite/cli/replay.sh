@@ -33,6 +33,14 @@ test_replay_compiles_what_the_build_did_and_diff_compares() {
     says "code bytes" "Largest gains in score" "Largest regressions in score" " mov " " |"
 }
 
+test_replay_has_the_shared_code_of_a_build() {
+    compile maker.dll 'System.Console.WriteLine(typeof(System.Lazy<>).MakeGenericType(System.Type.GetType(args[0])));'
+    exits 0 "$aotc" record maker.dll -o maker.collection -O0
+    exits 0 "$aotc" build maker.dll -o out.o --kind object -O0 --report built.json
+    exits 0 "$aotc" replay maker.collection -o same.json --no-assembly
+    exits 0 "$aotc" diff built.json same.json && says $'\n0 of the' "0 are gone and 0 are new"
+}
+
 test_collection_holds_its_profiles() {
     exits 0 "$aotc" record app.dll -o app.collection -O0 --train ""
     exits 0 "$aotc" replay app.collection -o result.json --no-assembly

@@ -41,11 +41,7 @@ private:
         const Assembly* assembly = may_be_qualified && take(",") ? read_assembly() : nullptr;
 
         const TypeDesc* type = path[0].starts_with('!') ? generic_argument(path[0]) : look_up(path, assembly);
-        if (!arguments.empty()) {
-            if (!type->is_generic_definition() || type->generic_parameter_count() != arguments.size())
-                fail("has the wrong number of generic arguments");
-            type = system_.instantiate(type, arguments);
-        }
+        if (!arguments.empty()) type = instantiate(type, arguments);
         for (Suffix suffix : suffixes) type = apply(suffix, type);
         return type;
     }
@@ -125,6 +121,20 @@ private:
             if (type) type = type->assembly()->find_nested_type(type, nested);
         if (!type) fail("names no type");
         return type;
+    }
+
+    // No compiler has checked a name in a string, and an impossible argument could leave the type without a layout.
+    const TypeDesc* instantiate(const TypeDesc* definition, TypeList arguments) const {
+        if (!definition->is_generic_definition() || definition->generic_parameter_count() != arguments.size())
+            fail("has the wrong number of generic arguments");
+        const metadata::Module& module = definition->assembly()->module();
+        for (const auto [row, argument] : llvm::zip(module.generic_params_of(definition->token()), arguments)) {
+            const bool allows_ref_struct = module.generic_param(row).flags & metadata::generic_flags::kAllowByRefLike;
+            if (argument->is_void() || argument->is_byref() || argument->is_pointer() ||
+                (argument->is_byref_like() && !allows_ref_struct))
+                fail("has a type that cannot be a generic argument");
+        }
+        return system_.instantiate(definition, arguments);
     }
 
     const TypeDesc* apply(Suffix suffix, const TypeDesc* element) const {

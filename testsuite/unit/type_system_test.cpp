@@ -41,6 +41,9 @@ TEST_CASE("a type has one identity, and one hash in every type system") {
     CHECK_THROWS_AS(other.get_assembly("System.Runtime"), ResolveError);
     CHECK_THROWS_AS(type_named("System.Absent"), ResolveError);
     CHECK_THROWS_AS(type_named("System.Int32[System.Int32"), ResolveError);
+    for (const std::string argument : {"System.Void", "System.Int32&", "System.Int32*", "System.Span`1[System.Int32]"})
+        CHECK_THROWS_AS(type_named("System.Tuple`1[" + argument + "]"), ResolveError);
+    CHECK(type_named("System.Action`1[System.Span`1[System.Int32]]")->is_delegate());
 }
 
 TEST_CASE("generic recursion stops, whether deep or wide") {

@@ -1,5 +1,6 @@
 #include "aotc/dotnet_json.h"
 
+#include "aotc/json_file.h"
 #include "frontend/errors.h"
 
 #include <llvm/Support/MemoryBuffer.h>
@@ -7,8 +8,6 @@
 #include <algorithm>
 
 namespace aotc {
-
-constexpr int kMaxJsonDepth = 200; // the parser recurses
 
 DotnetJson::DotnetJson(std::string path, std::string what)
     : path_(std::move(path)), what_(std::move(what)), root_(parse()) {
@@ -27,14 +26,15 @@ llvm::json::Value DotnetJson::parse() const {
     if (!file) fail(file.getError().message());
     llvm::StringRef text = (*file)->getBuffer();
     text.consume_front("\xEF\xBB\xBF");
-    auto root = llvm::json::parse(without_comments(text.str()));
+    const std::string json = without_comments(text.str());
+    if (is_nested_too_deeply(json)) fail("it is nested too deeply");
+    auto root = llvm::json::parse(json);
     if (!root) fail("it is not valid UTF-8 JSON: " + llvm::toString(root.takeError()));
     return std::move(*root);
 }
 
 // `dotnet` accepts comments. They become blanks, so that an error still names the right line and column.
 std::string DotnetJson::without_comments(std::string text) const {
-    int depth = 0;
     bool in_string = false;
     for (size_t i = 0; i < text.size(); ++i) {
         const char c = text[i];
@@ -45,9 +45,6 @@ std::string DotnetJson::without_comments(std::string text) const {
         } else if (c == '/') {
             const size_t end = comment_end(text, i);
             std::replace_if(&text[i], &text[end], [](char old) { return old != '\n'; }, ' ');
-        } else {
-            depth += int(c == '{' || c == '[') - int(c == '}' || c == ']');
-            if (depth > kMaxJsonDepth) fail("it is nested too deeply");
         }
     }
     return text;

@@ -9,12 +9,28 @@ namespace aotc {
 namespace {
 
 constexpr unsigned kIndent = 1;
+constexpr int kMaxDepth = 200;
 
 [[noreturn]] void fail(const std::filesystem::path& path, const std::string& cause) {
     throw InputError(path.string() + ": " + cause);
 }
 
 } // namespace
+
+bool is_nested_too_deeply(llvm::StringRef json) {
+    int depth = 0;
+    bool in_string = false;
+    for (size_t i = 0; i < json.size() && depth <= kMaxDepth; ++i) {
+        const char c = json[i];
+        if (c == '"')
+            in_string = !in_string;
+        else if (!in_string)
+            depth += int(c == '{' || c == '[') - int(c == '}' || c == ']');
+        else if (c == '\\')
+            ++i;
+    }
+    return depth > kMaxDepth;
+}
 
 void write_json_file(const std::filesystem::path& path, llvm::StringRef format, int version,
                      llvm::function_ref<void(llvm::json::OStream&)> write) {
@@ -38,6 +54,7 @@ void read_json_file(const std::filesystem::path& path, llvm::StringRef format, i
                     llvm::function_ref<bool(llvm::json::ObjectMapper&)> read) {
     const auto file = llvm::MemoryBuffer::getFile(path.string());
     if (!file) fail(path, "cannot read it: " + file.getError().message());
+    if (is_nested_too_deeply((*file)->getBuffer())) fail(path, "not JSON: it is nested too deeply");
     llvm::Expected<llvm::json::Value> value = llvm::json::parse((*file)->getBuffer());
     if (!value) fail(path, "not JSON: " + llvm::toString(value.takeError()));
 

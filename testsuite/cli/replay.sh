@@ -62,6 +62,8 @@ test_bad_collections_and_results() {
     misuses diff one.json && says AFTER
     exits 1 "$aotc" replay absent && says absent "No such file"
     exits 1 "$aotc" replay app.dll && says app.dll "not JSON"
+    printf '[%.0s' {1..200000} >deep
+    exits 1 "$aotc" diff deep deep && says deep "nested too deeply"
     exits 0 "$aotc" record app.dll -o good
     exits 1 "$aotc" replay good -o good && says "would replace"
     exits 1 "$aotc" diff good good && says good "not an aotc-report"

@@ -1,9 +1,8 @@
 #include "aotc/report_files.h"
 
+#include "aotc/output_file.h"
 #include "aotc/report.h"
 #include "aotc/report_page.h"
-
-#include <llvm/ADT/STLExtras.h>
 
 namespace aotc {
 namespace {
@@ -21,12 +20,14 @@ BuildFacts build_facts(const BuildOptions& options, const Progress& progress) {
 
 } // namespace
 
+// There may be more reports than temporary paths, so only one is open at a time.
 ReportFiles::ReportFiles(const BuildOptions& options) : options_(options) {
-    for (const std::string& path : options.reports) files_.emplace_back(path, "--report");
+    for (const std::string& path : options.reports) const OutputFile is_writable(path, "--report");
 }
 
-void ReportFiles::publish(const CompileResult& result, const Progress& progress, const fs::path& scratch) {
-    for (const auto [path, file] : llvm::zip_equal(options_.reports, files_)) {
+void ReportFiles::publish(const CompileResult& result, const Progress& progress, const fs::path& scratch) const {
+    for (const std::string& path : options_.reports) {
+        OutputFile file(path, "--report");
         if (path.ends_with(".html")) {
             file.write(report_page(result, build_facts(options_, progress)));
         } else {

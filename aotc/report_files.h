@@ -2,11 +2,8 @@
 #pragma once
 
 #include "aotc/build.h"
-#include "aotc/output_file.h"
 #include "aotc/progress.h"
 #include "backend/driver/compile.h"
-
-#include <deque>
 
 namespace aotc {
 
@@ -16,11 +13,10 @@ public:
     explicit ReportFiles(const BuildOptions& options);
 
     // Once the output is in place.
-    void publish(const CompileResult& result, const Progress& progress, const std::filesystem::path& scratch);
+    void publish(const CompileResult& result, const Progress& progress, const std::filesystem::path& scratch) const;
 
 private:
     const BuildOptions& options_;
-    std::deque<OutputFile> files_; // parallel to the options' reports
 };
 
 } // namespace aotc

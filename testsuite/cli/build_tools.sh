@@ -27,12 +27,13 @@ test_depfile_lists_what_was_read() {
     make_client
     mkdir data lib/de
     touch "$data" client/Unused.dll lib/de/Greeter.resources.dll
+    echo '{}' >client/client.deps.json
     echo "-O0 -r lib" >args.rsp
     builds client/client.dll -o out --depfile out.d @args.rsp --train "'${data#data/}'" --train-in data
     printf 'out:\n\ttrue\ninclude out.d\n' >Makefile
     exits 0 make -q
     exits 0 make -q -W "$PWD/client/Unused.dll"
-    for input in client/client.dll client/client.runtimeconfig.json lib/Greeter.dll lib/de/Greeter.resources.dll args.rsp "$data"; do
+    for input in client/client.{dll,runtimeconfig.json,deps.json} lib/Greeter.dll lib/de/Greeter.resources.dll args.rsp "$data"; do
         exits 1 make -q -W "$PWD/$input"
     done
     rm lib/Greeter.dll

@@ -28,7 +28,8 @@ bool can_be_invoked(const MethodDesc* method) {
 bool is_public(const TypeDesc* type) {
     using namespace metadata::type_flags;
     const uint32_t visibility = type->flags() & kVisibilityMask;
-    return visibility == kPublic || (visibility == kNestedPublic && is_public(type->enclosing_type()));
+    const TypeDesc* enclosing = visibility == kNestedPublic ? type->enclosing_type() : nullptr;
+    return enclosing ? is_public(enclosing) : visibility == kPublic;
 }
 
 // What stands between the commas in a type name's first brackets, each without its own brackets.

@@ -133,8 +133,9 @@ const KnownCall* find_known_call(const MethodDesc* callee) {
     static const Index<KnownCall> index(kCalls);
     static constexpr KnownCall kLoadBytes = {LoadAssembly};
     const KnownCall* known = index.find(callee);
-    if (known && known->action == AssemblyByName && callee->signature().parameters[0]->is_array()) return &kLoadBytes;
-    return known;
+    const bool takes_bytes = known && known->action == AssemblyByName &&
+                             llvm::any_of(callee->signature().parameters, std::mem_fn(&TypeDesc::is_array));
+    return takes_bytes ? &kLoadBytes : known;
 }
 
 unsigned abilities_shown_by(const MethodDesc* reached) {

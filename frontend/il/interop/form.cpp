@@ -206,7 +206,8 @@ void place_fields(Form& record, const TypeDesc* type, const TargetFacts& target)
 
 void place_with_bases(Form& record, const TypeDesc* type, const TargetFacts& target) {
     if (!has_layout(type)) unmarshallable(type->full_name() + " has automatic layout");
-    if (!type->is_value_type() && !type->base()->is_object()) place_with_bases(record, type->base(), target);
+    const TypeDesc* base = type->is_value_type() ? nullptr : type->base();
+    if (base && !base->is_object()) place_with_bases(record, base, target);
     place_fields(record, type, target);
 }
 

@@ -17,7 +17,8 @@ const TypeDesc* instantiation_for(const TypeDesc* generic, const TypeDesc* wante
         if (listed->definition() != wanted->definition()) continue;
         llvm::SmallVector<const TypeDesc*, 2> arguments(generic->generic_parameter_count());
         for (const auto [formal, actual] : llvm::zip(listed->arguments(), wanted->arguments()))
-            if (formal->is_generic_parameter()) arguments[formal->parameter_index()] = actual;
+            if (formal->is_generic_parameter() && formal->parameter_index() < arguments.size())
+                arguments[formal->parameter_index()] = actual;
         if (!llvm::is_contained(arguments, nullptr)) return generic->system().instantiate(generic, arguments);
     }
     return nullptr;

@@ -14,8 +14,11 @@ llvm::SmallVector<const FieldDesc*, 8> instance_fields(const TypeDesc* type) {
 
 bool overrides_equality(const TypeDesc* type) {
     const TypeDesc* object = type->system().well_known(WellKnown::Object);
-    return resolve_virtual(type, object->get_method("Equals", 1)).method->owner() == type ||
-           resolve_virtual(type, object->get_method("GetHashCode", 0)).method->owner() == type;
+    const auto overrides = [&](const MethodDesc* slot) {
+        const VirtualTarget target = resolve_virtual(type, slot);
+        return target && target.method->owner() == type;
+    };
+    return overrides(object->get_method("Equals", 1)) || overrides(object->get_method("GetHashCode", 0));
 }
 
 bool compares_as_bytes(const TypeDesc* type);

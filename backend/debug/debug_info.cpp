@@ -57,7 +57,7 @@ std::vector<Unit> group_by_file(ObjectFile& object, llvm::ArrayRef<DescribedMeth
     return units;
 }
 
-void add_types(TypeUnit& unit, const il::Sources& sources, llvm::ArrayRef<DescribedMethod> methods, TypeList in_image) {
+void add_types(TypeUnit& unit, llvm::ArrayRef<DescribedMethod> methods, TypeList in_image) {
     bool is_debuggable = false;
     for (const DescribedMethod& method : methods) {
         if (!method.code->map->is_debuggable) continue;
@@ -67,8 +67,7 @@ void add_types(TypeUnit& unit, const il::Sources& sources, llvm::ArrayRef<Descri
     }
     // A reference can then be cast to the exact type of its object.
     for (const TypeDesc* type : is_debuggable ? in_image : TypeList())
-        if (type->assembly() && !sources.is_class_library(type->assembly()) && !type->is_generic_definition())
-            unit.add(type);
+        if (type->assembly() && !type->assembly()->is_in_pack() && !type->is_generic_definition()) unit.add(type);
 }
 
 } // namespace
@@ -81,7 +80,7 @@ void add_debug_info(ObjectFile& object, Runtime& runtime, const DebugRequest& re
 
     const UnitParts<Label> type_places = new_places(object);
     TypeUnit type_unit(runtime.types, type_places, types);
-    add_types(type_unit, request.sources, described, types);
+    add_types(type_unit, described, types);
     add_unit(object, type_places, type_unit.finish());
 
     const UnitContext context{object.label_at({Section::ManagedCode, 0}),

@@ -5,15 +5,9 @@
 #include "frontend/runtime/runtime.h"
 
 #include <algorithm>
-#include <filesystem>
 
 namespace aotc::il {
 namespace {
-
-// CoreLib lies in a folder of its own, beside that of the rest of the class library.
-std::string pack_folder(const TypeSystem& types) {
-    return std::filesystem::path(types.core_library()->path()).parent_path().parent_path() / "";
-}
 
 std::vector<std::string_view> parameter_names(const MethodDesc* definition) {
     const metadata::Module& module = definition->assembly()->module();
@@ -34,8 +28,6 @@ const Statement& MethodSource::at(uint32_t il_offset) const {
     return next == statements.begin() ? *next : *std::prev(next);
 }
 
-Sources::Sources(Runtime& runtime) : runtime_(runtime), pack_folder_(pack_folder(runtime.types)) {}
-
 const MethodSource* Sources::of(const MethodDesc* method) {
     std::unique_lock lock(mutex_);
     if (const auto known = by_method_.find(method); known != by_method_.end()) return known->second;
@@ -46,10 +38,6 @@ const MethodSource* Sources::of(const MethodDesc* method) {
     const auto [entry, is_new] = by_definition_.try_emplace(definition);
     if (is_new) entry->second = load(definition);
     return by_method_[method] = entry->second.get();
-}
-
-bool Sources::is_class_library(const Assembly* assembly) const {
-    return assembly != runtime_.types.entry_assembly() && assembly->path().starts_with(pack_folder_);
 }
 
 std::vector<std::string> Sources::warnings() const {
@@ -82,7 +70,7 @@ std::unique_ptr<MethodSource> Sources::load(const MethodDesc* definition) try {
     MethodSource source{.locals = pdb->locals(row),
                         .hoisted_scopes = pdb->hoisted_scopes(row),
                         .parameter_names = parameter_names(definition),
-                        .is_class_library = is_class_library(definition->assembly())};
+                        .is_class_library = definition->assembly()->is_in_pack()};
     uint32_t document = 0;
     std::string_view file;
     for (auto point = points.begin(); point != points.end(); ++point) {

@@ -39,11 +39,10 @@ struct MethodSource {
 
 class Sources {
 public:
-    explicit Sources(Runtime& runtime);
+    explicit Sources(Runtime& runtime) : runtime_(runtime) {}
 
     // Null if the compiler supplies the method's body, or no PDB has its lines.
     const MethodSource* of(const MethodDesc* method);
-    [[nodiscard]] bool is_class_library(const Assembly* assembly) const;
     // One for each assembly whose PDB let us down, in a stable order.
     [[nodiscard]] std::vector<std::string> warnings() const;
 
@@ -54,7 +53,6 @@ private:
     void complain(const Assembly* assembly, const std::string& problem);
 
     Runtime& runtime_;
-    const std::string pack_folder_;
     std::mutex mutex_;
     llvm::DenseMap<const MethodDesc*, const MethodSource*> by_method_;
     llvm::DenseMap<const MethodDesc*, std::unique_ptr<MethodSource>> by_definition_;

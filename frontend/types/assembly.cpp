@@ -10,6 +10,8 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include <filesystem>
+
 namespace aotc {
 namespace {
 
@@ -96,6 +98,13 @@ Assembly::Assembly(TypeSystem& system, const std::string& path)
     : system_(&system), module_(path), hash_(hash_name(0, name())), caches_(std::make_unique<Caches>(module_)) {}
 
 Assembly::~Assembly() = default;
+
+// CoreLib lies in a folder of its own, beside that of the rest of the class library.
+bool Assembly::is_in_pack() const {
+    const std::filesystem::path pack =
+        std::filesystem::path(system_->core_library()->path()).parent_path().parent_path();
+    return this != system_->entry_assembly() && path().starts_with((pack / "").native());
+}
 
 bool Assembly::has_attribute(std::string_view name_space, std::string_view name) const {
     return module_.find_attribute(token(), name_space, name) != 0;

@@ -26,6 +26,7 @@ public:
     const std::string& path() const { return module_.path(); }
     std::string_view name() const { return module_.identity().name; }
     std::string full_name() const; // "Name, Version=1.0.0.0, Culture=neutral, PublicKeyToken=null"
+    bool is_in_pack() const;       // the file lies in the runtime pack
     static constexpr metadata::Token token() { return {metadata::Table::Assembly, 1}; }
     bool has_attribute(std::string_view name_space, std::string_view name) const;
 

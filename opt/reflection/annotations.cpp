@@ -5,7 +5,6 @@
 #include "frontend/types/canonical.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/Path.h>
 
 #include <mutex>
 
@@ -101,10 +100,7 @@ Provenance Provenances::judge(const Assembly* assembly) const {
     if (assembly->name() == kSupportAssembly) return Provenance::ClassLibrary;
     if (assembly == assembly->system().entry_assembly() || llvm::is_contained(options_.projects, assembly->name()))
         return Provenance::Own;
-    const llvm::StringRef pack =
-        llvm::sys::path::parent_path(llvm::sys::path::parent_path(assembly->system().core_library()->path()));
-    if (declares_trimmable(assembly))
-        return assembly->path().starts_with(pack) ? Provenance::ClassLibrary : Provenance::Annotated;
+    if (declares_trimmable(assembly)) return assembly->is_in_pack() ? Provenance::ClassLibrary : Provenance::Annotated;
     const bool is_published =
         llvm::is_contained(options_.packages, assembly->name()) || !assembly->module().identity().public_key.empty();
     return is_published ? Provenance::Library : Provenance::Own;

@@ -20,9 +20,8 @@ struct Header {
     Token locals;
 };
 
-BlobReader open_body(const MethodDesc* method) {
-    const metadata::Module& module = method->assembly()->module();
-    return module.reader(module.at_rva(method->rva()), "a method body");
+BlobReader open_body(const metadata::Module& module, uint32_t rva) {
+    return module.reader(module.at_rva(rva), "a method body");
 }
 
 Header read_header(BlobReader& reader) {
@@ -133,7 +132,7 @@ void Body::fail(std::string_view problem) const {
 Body read_body(const MethodDesc* method) {
     require(method->has_il(), "the method has no body in metadata");
     Body body(method);
-    BlobReader reader = open_body(method);
+    BlobReader reader = open_body(method->assembly()->module(), method->rva());
     Header header = read_header(reader);
     if (header.code_size == 0) body.fail("is empty");
     if (header.code_size > reader.remaining()) body.fail("runs past the end of the file");
@@ -145,9 +144,14 @@ Body read_body(const MethodDesc* method) {
     return body;
 }
 
+metadata::Bytes code_at(const metadata::Module& module, uint32_t rva) {
+    BlobReader reader = open_body(module, rva);
+    return reader.bytes(read_header(reader).code_size);
+}
+
 uint32_t code_size(const MethodDesc* method) {
     if (!method->has_il()) return 0;
-    BlobReader reader = open_body(method);
+    BlobReader reader = open_body(method->assembly()->module(), method->rva());
     return read_header(reader).code_size;
 }
 

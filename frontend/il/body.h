@@ -70,6 +70,9 @@ private:
 // The body in metadata of a method that has_il(). Its clauses are checked to lie within the code.
 Body read_body(const MethodDesc*);
 
+// The IL of the body at an address, for a module that is no part of the program.
+metadata::Bytes code_at(const metadata::Module&, uint32_t rva);
+
 // The bytes of IL in metadata, from the header alone; 0 without a body.
 uint32_t code_size(const MethodDesc*);
 

@@ -7,21 +7,6 @@
 #include <algorithm>
 
 namespace aotc::il {
-namespace {
-
-std::vector<std::string_view> parameter_names(const MethodDesc* definition) {
-    const metadata::Module& module = definition->assembly()->module();
-    std::vector<std::string_view> names;
-    for (const uint32_t row : module.params_of(definition->token().row())) {
-        const metadata::ParamRow parameter = module.param(row);
-        if (parameter.sequence == 0) continue;
-        names.resize(std::max<size_t>(names.size(), parameter.sequence));
-        names[parameter.sequence - 1] = parameter.name;
-    }
-    return names;
-}
-
-} // namespace
 
 const Statement& MethodSource::at(uint32_t il_offset) const {
     const auto next = std::ranges::upper_bound(statements, il_offset, {}, &Statement::il_offset);
@@ -69,7 +54,7 @@ std::unique_ptr<MethodSource> Sources::load(const MethodDesc* definition) try {
 
     MethodSource source{.locals = pdb->locals(row),
                         .hoisted_scopes = pdb->hoisted_scopes(row),
-                        .parameter_names = parameter_names(definition),
+                        .parameter_names = definition->assembly()->module().parameter_names_of(row),
                         .is_class_library = definition->assembly()->is_in_pack()};
     uint32_t document = 0;
     std::string_view file;

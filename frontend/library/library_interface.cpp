@@ -13,11 +13,9 @@ namespace {
 
 // Empty for a parameter that has none.
 std::vector<std::string> parameter_names(const MethodDesc* method) {
-    const metadata::Module& module = method->assembly()->module();
-    std::vector<std::string> names(method->signature().parameters.size());
-    for (const uint32_t row : module.params_of(method->token().row()))
-        if (const metadata::ParamRow param = module.param(row); param.sequence >= 1 && param.sequence <= names.size())
-            names[param.sequence - 1] = param.name;
+    const auto declared = method->assembly()->module().parameter_names_of(method->token().row());
+    std::vector<std::string> names(declared.begin(), declared.end());
+    names.resize(method->signature().parameters.size());
     return names;
 }
 

@@ -32,13 +32,21 @@ Token BlobReader::type_token() {
     return {kTables[coded & 3], coded >> 2};
 }
 
+// Sizes and lower bounds are no part of a type's identity.
+uint32_t BlobReader::array_rank() {
+    uint32_t rank = compressed();
+    if (rank == 0 || rank > kMaxRank) fail("has an array of impossible rank");
+    for (uint32_t sizes = compressed(); sizes > 0; --sizes) compressed();
+    for (uint32_t bounds = compressed(); bounds > 0; --bounds) compressed_signed();
+    return rank;
+}
+
 std::optional<std::string_view> BlobReader::counted_string() {
     if (peek() == 0xFF) {
         skip(1);
         return std::nullopt;
     }
-    Bytes text = bytes(compressed());
-    return std::string_view(reinterpret_cast<const char*>(text.data()), text.size());
+    return as_text(bytes(compressed()));
 }
 
 void BlobReader::fail(std::string_view problem) const {

@@ -41,6 +41,7 @@ public:
     uint32_t compressed(); // II.23.2
     int32_t compressed_signed();
     Token type_token();                               // a TypeDef, TypeRef or TypeSpec, II.23.2.8
+    uint32_t array_rank();                            // reads a whole ArrayShape, II.23.2.13
     std::optional<std::string_view> counted_string(); // UTF-8 or null, II.23.3
 
     // Throws "FILE: WHAT PROBLEM".

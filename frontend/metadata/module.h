@@ -64,6 +64,8 @@ public:
     uint32_t owner_of_method(uint32_t method_row) const;
     uint32_t enclosing_type_of(uint32_t type_row) const; // 0 at the top level
 
+    // Without `this`, and up to the last parameter that has a row. The others' are empty.
+    std::vector<std::string_view> parameter_names_of(uint32_t method_row) const;
     std::optional<ClassLayoutRow> class_layout_of(uint32_t type_row) const;
     std::optional<uint32_t> explicit_offset_of(uint32_t field_row) const;
     std::optional<uint32_t> rva_of(uint32_t field_row) const;

@@ -23,8 +23,6 @@ constexpr int64_t kLineLimit = 0x20000000, kColumnLimit = 0x10000;
 constexpr uint8_t kHoistedScopesKind[kGuidSize] = {0x1E, 0xA6, 0xA9, 0x6D, 0xC7, 0xF8, 0x74, 0x48,
                                                    0xBE, 0x62, 0x68, 0xBC, 0x56, 0x30, 0xDF, 0x71};
 
-llvm::StringRef as_text(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
-
 Bytes portable_bytes(const llvm::MemoryBuffer& contents) {
     if (contents.getBuffer().starts_with("Microsoft C/C++ MSF"))
         throw InputError(contents.getBufferIdentifier().str() + ": a Windows PDB, not a portable one");
@@ -56,7 +54,7 @@ PdbReference read_debug_directory(const PeFile& assembly) {
         data.skip(4); // age
         reference.id.assign(guid.begin(), guid.end());
         reference.id.insert(reference.id.end(), stamp.begin(), stamp.end());
-        const llvm::StringRef path = as_text(data.bytes(data.remaining())).split('\0').first;
+        const llvm::StringRef path = llvm::StringRef(as_text(data.bytes(data.remaining()))).split('\0').first;
         reference.file_name = path.substr(path.find_last_of("/\\") + 1);
     }
     return reference;

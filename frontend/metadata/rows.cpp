@@ -152,6 +152,17 @@ uint32_t Module::enclosing_type_of(uint32_t type_row) const {
     return found.empty() ? 0 : cell(NestedClass, *found.begin(), 1);
 }
 
+std::vector<std::string_view> Module::parameter_names_of(uint32_t method_row) const {
+    std::vector<std::string_view> names;
+    for (uint32_t row : params_of(method_row)) {
+        ParamRow parameter = param(row);
+        if (parameter.sequence == 0) continue;
+        names.resize(std::max<size_t>(names.size(), parameter.sequence));
+        names[parameter.sequence - 1] = parameter.name;
+    }
+    return names;
+}
+
 std::optional<ClassLayoutRow> Module::class_layout_of(uint32_t type_row) const {
     RowRange found = rows_with(ClassLayout, 2, {TypeDef, type_row});
     if (found.empty()) return std::nullopt;

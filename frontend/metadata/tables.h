@@ -14,6 +14,10 @@ namespace aotc::metadata {
 using Bytes = std::span<const uint8_t>;
 using RowRange = llvm::iota_range<uint32_t>;
 
+inline std::string_view as_text(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+
+inline constexpr unsigned kMaxRank = 32; // of an array
+
 // clang-format off
 enum class Table : uint8_t {
     Module, TypeRef, TypeDef, FieldPtr, Field, MethodPtr, MethodDef, ParamPtr, Param, InterfaceImpl, MemberRef,

@@ -88,10 +88,7 @@ private:
     uint32_t number32() { return uint32_t(number(UINT32_MAX)); }
     size_t length() { return number(description_.remaining()); }
 
-    std::string_view text() {
-        const metadata::Bytes bytes = description_.bytes(length());
-        return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-    }
+    std::string_view text() { return metadata::as_text(description_.bytes(length())); }
 
     MethodCounts method() {
         MethodCounts method{.definition = std::string(text()),

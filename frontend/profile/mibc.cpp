@@ -1,6 +1,7 @@
 // Reads .mibc files: assemblies whose global methods hold data as IL that never runs. Their tokens refer to assemblies
 // that this build may lack, so they are spelled out as names (names.h) straight from the tables, and nothing is loaded.
 #include "frontend/errors.h"
+#include "frontend/il/body.h"
 #include "frontend/il/opcodes.h"
 #include "frontend/metadata/module.h"
 #include "frontend/profile/jit_records.h"
@@ -19,22 +20,11 @@ using metadata::Token;
 
 constexpr int64_t kAllFields = 15; // the mask that starts a record
 
-// ECMA-335 II.25.4.
-metadata::Bytes code_of(const metadata::Module& module, uint32_t rva) {
-    constexpr uint8_t kFormatMask = 3, kTiny = 2;
-    BlobReader header = module.reader(module.at_rva(rva), "a method's body");
-    if ((header.peek() & kFormatMask) == kTiny) return header.bytes(header.u8() >> 2);
-    header.skip(4);
-    const uint32_t size = header.u32();
-    header.skip(4);
-    return header.bytes(size);
-}
-
 // For each method of a group: `ldtoken`, any sections, `pop`.
 class GroupReader {
 public:
     GroupReader(const metadata::Module& module, MibcNames& names, uint32_t rva)
-        : module_(module), names_(names), code_(module.reader(code_of(module, rva), "a group of methods")) {}
+        : module_(module), names_(names), code_(module.reader(il::code_at(module, rva), "a group of methods")) {}
 
     void read(Profile& profile) {
         while (!code_.at_end() && !take(Opcode::Ret)) {

@@ -115,12 +115,8 @@ std::string MibcNames::read_types(BlobReader& blob, uint32_t count) {
 }
 
 std::string MibcNames::read_array(BlobReader& blob) {
-    constexpr uint32_t kHighestRank = 32;
     const std::string element = read_type(blob);
-    const uint32_t rank = blob.compressed();
-    if (rank == 0 || rank > kHighestRank) blob.fail("has an array of impossible rank");
-    for (uint32_t sizes = blob.compressed(); sizes > 0; --sizes) blob.compressed();
-    for (uint32_t bounds = blob.compressed(); bounds > 0; --bounds) blob.compressed_signed();
+    const uint32_t rank = blob.array_rank();
     return element + '[' + (rank == 1 ? "*" : std::string(rank - 1, ',')) + ']';
 }
 

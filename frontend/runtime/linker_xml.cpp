@@ -92,7 +92,7 @@ XmlElement parse_linker_xml(const Runtime& runtime, StringRef text, const std::s
 std::optional<XmlElement> read_linker_xml(const Runtime& runtime, const Assembly* assembly, std::string_view resource) {
     const std::optional<metadata::Bytes> text = find_resource(assembly, resource);
     if (!text) return {};
-    return parse_linker_xml(runtime, {reinterpret_cast<const char*>(text->data()), text->size()},
+    return parse_linker_xml(runtime, metadata::as_text(*text),
                             assembly->path() + ": the resource " + std::string(resource));
 }
 

@@ -79,8 +79,7 @@ std::optional<std::string_view> find_resource_string(const Assembly* assembly, B
         if (!std::ranges::equal(read_counted(entry), wanted)) continue;
         value.skip(values + entry.u32());
         if (read_varint(value) != kStringTypeCode) return {};
-        const Bytes text = read_counted(value);
-        return std::string_view(reinterpret_cast<const char*>(text.data()), text.size());
+        return metadata::as_text(read_counted(value));
     }
     return {};
 }

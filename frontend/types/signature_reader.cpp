@@ -11,7 +11,6 @@ using metadata::ElementType;
 
 constexpr uint8_t kConventionMask = 0xF, kGeneric = 0x10, kHasThis = 0x20, kExplicitThis = 0x40;
 constexpr uint8_t kFieldHeader = 6, kLocalsHeader = 7, kMethodSpecHeader = 10;
-constexpr unsigned kMaxRank = 32;
 
 } // namespace
 
@@ -113,14 +112,9 @@ const TypeDesc* SignatureReader::instantiation() {
     return system_.instantiate(definition, arguments);
 }
 
-// Sizes and lower bounds are no part of a type's identity.
 const TypeDesc* SignatureReader::md_array() {
     const TypeDesc* element = type();
-    uint32_t rank = blob_.compressed();
-    if (rank == 0 || rank > kMaxRank) blob_.fail("has an array of impossible rank");
-    for (uint32_t sizes = blob_.compressed(); sizes > 0; --sizes) blob_.compressed();
-    for (uint32_t bounds = blob_.compressed(); bounds > 0; --bounds) blob_.compressed_signed();
-    return system_.md_array_of(element, rank);
+    return system_.md_array_of(element, blob_.array_rank());
 }
 
 const TypeDesc* SignatureReader::function_pointer() {

@@ -11,8 +11,6 @@
 namespace aotc {
 namespace {
 
-constexpr unsigned kMaxRank = 32;
-
 class TypeNameParser {
 public:
     TypeNameParser(std::string_view text, const Assembly* home, const GenericContext& context)
@@ -91,7 +89,7 @@ private:
         if (!take("*"))
             while (take(",")) ++rank;
         expect("]");
-        if (rank > kMaxRank) fail("has too many dimensions");
+        if (rank > metadata::kMaxRank) fail("has too many dimensions");
         return {TypeKind::MdArray, rank};
     }
 

@@ -15,7 +15,7 @@ namespace {
 using Kind = Origin::Kind;
 
 constexpr int64_t kBindPublic = 0x10, kBindNonPublic = 0x20; // BindingFlags
-constexpr int64_t kMostTypeArguments = 32, kMostDimensions = 32;
+constexpr int64_t kMostTypeArguments = 32;
 
 bool is_traced(const TypeDesc* type) {
     if (type->name_space() == "System") return type->name() == "Type";
@@ -172,9 +172,9 @@ private:
         int64_t rank = int64_t(call.values.size()) - 1;
         if (!call.callee->is_static())
             return uint32_t(
-                std::clamp<int64_t>(function_.constant_bits(call.values[1]).value_or(0), 0, kMostDimensions));
+                std::clamp<int64_t>(function_.constant_bits(call.values[1]).value_or(0), 0, metadata::kMaxRank));
         if (call.types[1]->is_array()) rank = length_of(call.values[1]).value_or(1);
-        return rank > 1 && rank <= kMostDimensions ? uint32_t(rank) : 0;
+        return rank > 1 && rank <= metadata::kMaxRank ? uint32_t(rank) : 0;
     }
 
     std::optional<int64_t> length_of(Value array) const {

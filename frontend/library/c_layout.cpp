@@ -13,17 +13,11 @@ using Member = CLayout::Member;
 // A struct of four doubles is the largest that any target passes in registers.
 constexpr uint32_t kMostBytesInRegisters = 32;
 
-bool is_struct(const TypeDesc* type) { return type->kind() == TypeKind::Struct && !type->is_enum(); }
-
-auto instance_fields(const TypeDesc* type) {
-    return llvm::make_filter_range(type->fields(), [](const FieldDesc* field) { return !field->is_static(); });
-}
-
 // A fixed buffer is a struct of the whole size, with one field for the first element.
 Member member_for(const FieldDesc* field) {
     const TypeDesc* type = field->type();
-    if (is_struct(type) && field->has_attribute("System.Runtime.CompilerServices", "FixedBufferAttribute"))
-        for (const FieldDesc* first : instance_fields(type))
+    if (type->is_compound() && field->has_attribute(kCompilerServices, "FixedBufferAttribute"))
+        for (const FieldDesc* first : type->instance_fields())
             return {field, first->type(), type->size() / first->type()->size()};
     return {field, type, field->owner()->inline_array_length()};
 }
@@ -32,12 +26,14 @@ uint32_t end_of(const Member& member) {
     return member.field->offset() + member.type->size() * std::max(member.length, 1u);
 }
 
-uint32_t c_alignment(const TypeDesc* type) { return is_struct(type) ? c_layout(type).alignment : type->alignment(); }
+uint32_t c_alignment(const TypeDesc* type) {
+    return type->is_compound() ? c_layout(type).alignment : type->alignment();
+}
 
 class Arranger {
 public:
     explicit Arranger(const TypeDesc* type) : type_(type) {
-        for (const FieldDesc* field : instance_fields(type)) {
+        for (const FieldDesc* field : type->instance_fields()) {
             const Member member = member_for(field);
             fields_.push_back({member, field->offset(), end_of(member), c_alignment(member.type)});
         }
@@ -116,7 +112,7 @@ private:
 };
 
 bool has_member(const TypeDesc* type, bool (*is_sought)(const Member&)) {
-    if (!is_struct(type)) return false;
+    if (!type->is_compound()) return false;
     for (const CLayout::Part& part : c_layout(type).parts)
         for (const CLayout::Run& run : part)
             for (const Member& member : run)
@@ -139,9 +135,9 @@ bool is_vector_or_wider(const TypeDesc* type) {
 std::optional<std::string> holding_problem(const TypeDesc* type) {
     const auto because = [&](const char* cause) { return type->full_name() + cause; };
     if (type->contains_gc_pointers()) return because(" is or holds a reference to managed memory");
-    if (!is_struct(type)) return std::nullopt;
+    if (!type->is_compound()) return std::nullopt;
     if (is_vector_or_wider(type)) return because(" has no portable counterpart in C");
-    for (const FieldDesc* field : instance_fields(type))
+    for (const FieldDesc* field : type->instance_fields())
         if (std::optional<std::string> problem = holding_problem(field->type())) return problem;
     if (type->layout().is_auto) return because(" has automatic layout");
     return std::nullopt;

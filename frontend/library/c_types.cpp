@@ -22,8 +22,8 @@ constexpr unsigned kDeepestPointee = 4;
 
 const char* built_in_name(const TypeDesc* type) {
     if (type->kind() < TypeKind::Struct) return kPrimitives[size_t(type->kind())];
-    if (type->is("System.Runtime.InteropServices", "CLong")) return "long";
-    if (type->is("System.Runtime.InteropServices", "CULong")) return "unsigned long";
+    if (type->is(kInteropServices, "CLong")) return "long";
+    if (type->is(kInteropServices, "CULong")) return "unsigned long";
     return type->kind() == TypeKind::Struct ? nullptr : "void"; // what a pointer to a reference points to
 }
 
@@ -167,8 +167,7 @@ std::string CTypes::struct_definition(const TypeDesc* type) {
     const CLayout layout = c_layout(type);
     CScope inner;
     llvm::DenseMap<const FieldDesc*, std::string> names;
-    for (const FieldDesc* field : type->fields())
-        if (!field->is_static()) names[field] = inner.add(field->name());
+    for (const FieldDesc* field : type->instance_fields()) names[field] = inner.add(field->name());
 
     const auto declare_run = [&](const CLayout::Run& run) {
         std::string text;

@@ -21,8 +21,7 @@ Pieces words_of(const TypeDesc* type) {
 
 Pieces scalars_of(const TypeDesc* type) {
     if (const std::optional<Access> access = scalar_access(type)) return {{0, *access}};
-    const auto fields = llvm::to_vector(
-        llvm::make_filter_range(type->fields(), [](const FieldDesc* field) { return !field->is_static(); }));
+    const auto fields = type->instance_fields();
     Pieces leaves;
     for (const FieldDesc* field : fields) {
         // A fixed buffer or an inline array declares only its first element.

@@ -158,7 +158,7 @@ bool Runtime::has_lazy_class_constructor(const TypeDesc* type) {
 
 bool Runtime::has_eager_class_constructor(const TypeDesc* type) {
     return type->assembly() == types.core_library() && type->static_constructor() &&
-           type->has_attribute("System.Runtime.CompilerServices", "EagerStaticClassConstructionAttribute");
+           type->has_attribute(kCompilerServices, "EagerStaticClassConstructionAttribute");
 }
 
 } // namespace aotc

@@ -21,6 +21,7 @@ public:
     bool has_attribute(std::string_view name_space, std::string_view name) const;
 
     uint16_t flags() const { return flags_; } // metadata::field_flags
+    bool is_public() const { return (flags_ & metadata::field_flags::kAccessMask) == metadata::field_flags::kPublic; }
     bool is_static() const { return flags_ & metadata::field_flags::kStatic; }
     bool is_init_only() const { return flags_ & metadata::field_flags::kInitOnly; }
     bool is_literal() const { return flags_ & metadata::field_flags::kLiteral; }

@@ -36,8 +36,6 @@ bool holds_objects(const Layout& layout) {
     return llvm::any_of(layout.gc_slots, [](GcSlot slot) { return slot.kind == GcKind::Object; });
 }
 
-bool is_compound(const TypeDesc* type) { return type->kind() == TypeKind::Struct && !type->is_enum(); }
-
 using Fields = llvm::SmallVector<const FieldDesc*, 16>;
 
 // Adds the fields of `owner` to a block, and notes the offset of each.
@@ -65,7 +63,7 @@ public:
         auto rank = [](const FieldDesc* field) {
             const TypeDesc* type = field->type();
             return type->is_reference_type() ? 0
-                   : is_compound(type)       ? 2 * kPointerSize
+                   : type->is_compound()     ? 2 * kPointerSize
                                              : 1 + kPointerSize - type->size();
         };
         llvm::sort(fields, [&](const FieldDesc* a, const FieldDesc* b) {
@@ -92,11 +90,11 @@ private:
         uint64_t word_end = llvm::alignTo(block_.size, kPointerSize);
         while (block_.size < word_end) {
             auto fits = llvm::find_if(fields, [&](const FieldDesc* field) {
-                return !is_compound(field->type()) && block_.size % field->type()->size() == 0;
+                return !field->type()->is_compound() && block_.size % field->type()->size() == 0;
             });
             if (fits == fields.end()) {
                 fits = llvm::find_if(fields, [&](const FieldDesc* field) {
-                    return !is_compound(field->type()) && field->type()->size() <= word_end - block_.size;
+                    return !field->type()->is_compound() && field->type()->size() <= word_end - block_.size;
                 });
             }
             if (fits == fields.end()) return;
@@ -133,13 +131,12 @@ private:
         if (!type_->is_value_type() && type_->base()) static_cast<Layout&>(layout_) = type_->base()->layout();
         origin_ = layout_.size;
         layout_.offsets.resize(type_->fields().size());
-        for (const FieldDesc* field : type_->fields()) {
-            if (field->is_static()) continue;
+        for (const FieldDesc* field : type_->instance_fields()) {
             fields_.push_back(field);
             if (field->type()->is_void()) fail(type_, "has a void field");
             if ((field->type()->is_byref() || field->type()->is_byref_like()) && !type_->is_byref_like())
                 fail(type_, "holds a byref but is not a ref struct");
-            layout_.is_auto |= is_compound(field->type()) && field->type()->layout().is_auto;
+            layout_.is_auto |= field->type()->is_compound() && field->type()->layout().is_auto;
         }
         declared_ = module_.class_layout_of(type_->token().row()).value_or(metadata::ClassLayoutRow{});
         if (declared_.packing == 0) declared_.packing = kNoPacking;
@@ -187,9 +184,9 @@ private:
     static bool overlaps(const TypeDesc* type, uint32_t offset, GcSlot slot) {
         if (offset >= slot.offset + kPointerSize || offset + type->size() <= slot.offset) return false;
         if (llvm::is_contained(type->gc_slots(), GcSlot{slot.offset - offset, slot.kind})) return false;
-        if (!is_compound(type) || type->inline_array_length()) return true;
-        return llvm::any_of(type->fields(), [&](const FieldDesc* field) {
-            return !field->is_static() && overlaps(field->type(), offset + field->offset(), slot);
+        if (!type->is_compound() || type->inline_array_length()) return true;
+        return llvm::any_of(type->instance_fields(), [&](const FieldDesc* field) {
+            return overlaps(field->type(), offset + field->offset(), slot);
         });
     }
 
@@ -209,7 +206,7 @@ private:
             layout_.alignment = std::bit_ceil(layout_.size);
         else if (holds_objects(layout_))
             layout_.alignment = kPointerSize;
-        else if (!llvm::all_of(fields_, [](const FieldDesc* field) { return is_compound(field->type()); }))
+        else if (!llvm::all_of(fields_, [](const FieldDesc* field) { return field->type()->is_compound(); }))
             layout_.alignment = std::max(layout_.alignment, kPointerSize);
         round_size();
     }

@@ -8,7 +8,6 @@
 namespace aotc {
 
 inline constexpr std::string_view kCoreLibraryName = "System.Private.CoreLib";
-inline constexpr std::string_view kCompilerServices = "System.Runtime.CompilerServices";
 
 inline uint64_t hash_name(uint64_t hash, std::string_view name) {
     return combine_hashes(hash, llvm::xxh3_64bits(llvm::StringRef(name)));

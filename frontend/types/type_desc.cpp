@@ -203,6 +203,11 @@ llvm::ArrayRef<const FieldDesc*> TypeDesc::fields() const {
     });
 }
 
+llvm::SmallVector<const FieldDesc*, 8> TypeDesc::instance_fields() const {
+    return llvm::to_vector<8>(
+        llvm::make_filter_range(fields(), [](const FieldDesc* field) { return !field->is_static(); }));
+}
+
 llvm::ArrayRef<const MethodDesc*> TypeDesc::methods() const {
     return methods_.get([&] {
         std::vector<const MethodDesc*> all(members().methods.size());

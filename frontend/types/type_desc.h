@@ -57,6 +57,7 @@ public:
     bool is_void() const { return kind_ == TypeKind::Void; }
     bool is_primitive() const { return kind_ > TypeKind::Void && kind_ <= TypeKind::R8; }
     bool is_value_type() const { return kind_ <= TypeKind::Struct; }
+    bool is_compound() const { return kind_ == TypeKind::Struct && !is_enum(); } // a value type that is no scalar
     bool is_reference_type() const { return kind_ >= TypeKind::Class && kind_ <= TypeKind::MdArray; }
     bool is_interface() const { return kind_ == TypeKind::Interface; }
     bool is_vector() const { return kind_ == TypeKind::Vector; }
@@ -113,6 +114,7 @@ public:
     // The members that this type itself declares, in metadata order. The find functions return null for none, and the
     // first of several; the get functions throw ResolveError instead of returning null.
     llvm::ArrayRef<const FieldDesc*> fields() const;
+    llvm::SmallVector<const FieldDesc*, 8> instance_fields() const;
     llvm::ArrayRef<const MethodDesc*> methods() const;
     const FieldDesc* find_field(std::string_view name) const;
     const FieldDesc* get_field(std::string_view name) const;

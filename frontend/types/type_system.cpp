@@ -132,7 +132,7 @@ const TypeDesc* TypeSystem::well_known(WellKnown which) {
     return state_->well_known[size_t(which)].get([&] {
         if (which == WellKnown::Canon) return make_stand_in(kWellKnownNames[size_t(which)]);
         bool is_interop = which == WellKnown::IDynamicInterfaceCastable;
-        return core_type(is_interop ? "System.Runtime.InteropServices" : "System", kWellKnownNames[size_t(which)]);
+        return core_type(is_interop ? kInteropServices : "System", kWellKnownNames[size_t(which)]);
     });
 }
 

@@ -11,6 +11,9 @@
 
 namespace aotc {
 
+inline constexpr std::string_view kCompilerServices = "System.Runtime.CompilerServices";
+inline constexpr std::string_view kInteropServices = "System.Runtime.InteropServices";
+
 // CoreLib's types that the compiler often names. The primitives are in the order of TypeKind.
 // clang-format off
 enum class WellKnown : uint8_t {

@@ -47,10 +47,8 @@ void Defaults::add_data_of(const TypeDesc* type) {
             for (const TypeDesc* interface : data->interfaces()) guesser_.add_wanted(interface);
     };
     for (; type && type->token() && provenances_.is_own(type->assembly()); type = type->base()) {
-        for (const FieldDesc* field : type->fields())
-            if (!field->is_static() &&
-                (field->flags() & metadata::field_flags::kAccessMask) == metadata::field_flags::kPublic)
-                mention(field->type());
+        for (const FieldDesc* field : type->instance_fields())
+            if (field->is_public()) mention(field->type());
         for (const MethodDesc* method : type->methods()) {
             if (!method->is_public() || method->is_static()) continue;
             if (method->name().starts_with("get_")) mention(method->signature().result);

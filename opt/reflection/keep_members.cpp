@@ -36,10 +36,7 @@ Members kind_of(const MethodDesc* method) {
                                                             : kPublicConstructors & ~kDefaultConstructor;
 }
 
-Members kind_of(const FieldDesc* field) {
-    using namespace metadata::field_flags;
-    return (field->flags() & kAccessMask) == metadata::field_flags::kPublic ? kPublicFields : kOtherFields;
-}
+Members kind_of(const FieldDesc* field) { return field->is_public() ? kPublicFields : kOtherFields; }
 
 Members kind_of(const Association& association) {
     if (association.is_property()) return association.is_public() ? kPublicProperties : kOtherProperties;

@@ -8,18 +8,16 @@
 namespace aotc::il {
 namespace {
 
-constexpr std::string_view kModifiers = "System.Runtime.CompilerServices";
-
 std::string modifier_name(std::string_view name) { return "CallConv" + std::string(name); }
 
 } // namespace
 
 bool declares_convention(const MethodDesc* method, std::string_view name) {
     for (const char* kind : {"UnmanagedCallConvAttribute", "UnmanagedCallersOnlyAttribute"}) {
-        const std::optional<Attribute> attribute = find_attribute(method, "System.Runtime.InteropServices", kind);
+        const std::optional<Attribute> attribute = find_attribute(method, kInteropServices, kind);
         const AttributeValue* modifiers = attribute ? attribute->find_named("CallConvs") : nullptr;
         if (modifiers && llvm::any_of(modifiers->elements, [&](const AttributeValue& modifier) {
-                return modifier.text.starts_with(std::string(kModifiers) + '.' + modifier_name(name));
+                return modifier.text.starts_with(std::string(kCompilerServices) + '.' + modifier_name(name));
             }))
             return true;
     }
@@ -31,8 +29,9 @@ bool declares_member_function(const MethodDesc* method) {
 }
 
 Signature with_convention(Signature signature, std::string_view name) {
-    signature.modifiers.push_back({.kind = CustomModifier::Kind::Optional,
-                                   .type = signature.result->system().core_type(kModifiers, modifier_name(name))});
+    signature.modifiers.push_back(
+        {.kind = CustomModifier::Kind::Optional,
+         .type = signature.result->system().core_type(kCompilerServices, modifier_name(name))});
     return signature;
 }
 

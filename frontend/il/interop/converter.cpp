@@ -9,7 +9,7 @@ namespace {
 using Kind = Form::Kind;
 
 const TypeDesc* interop_type(Emitter& il, std::string_view name) {
-    return il.types().core_type("System.Runtime.InteropServices", name);
+    return il.types().core_type(kInteropServices, name);
 }
 
 Place offset_by(Emitter& il, Place place, uint32_t offset) {

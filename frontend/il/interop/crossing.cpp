@@ -12,7 +12,7 @@ struct Rules {
     const TargetFacts& target;
     const Assembly* assembly;
     bool is_wide = false;
-    bool converts = !assembly->has_attribute("System.Runtime.CompilerServices", "DisableRuntimeMarshallingAttribute");
+    bool converts = !assembly->has_attribute(kCompilerServices, "DisableRuntimeMarshallingAttribute");
 };
 
 struct Declared {
@@ -117,8 +117,7 @@ Crossing pinvoke_crossing(const MethodDesc* pinvoke, const TargetFacts& target) 
 Crossing delegate_crossing(const TypeDesc* delegate, const TargetFacts& target) {
     constexpr uint64_t kUnicode = 3, kAuto = 4; // of CharSet
     constexpr uint64_t kThiscall = 4;           // of CallingConvention
-    const auto attribute =
-        find_attribute(delegate, "System.Runtime.InteropServices", "UnmanagedFunctionPointerAttribute");
+    const auto attribute = find_attribute(delegate, kInteropServices, "UnmanagedFunctionPointerAttribute");
     const auto setting = [&](std::string_view name) {
         const AttributeValue* value = attribute ? attribute->find_named(name) : nullptr;
         return value ? value->bits : 0;

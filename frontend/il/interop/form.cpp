@@ -11,7 +11,6 @@ namespace {
 using enum NativeType;
 using Kind = Form::Kind;
 
-constexpr std::string_view kInterop = "System.Runtime.InteropServices";
 constexpr uint64_t kLargestForm = 1U << 30;
 constexpr unsigned kDeepestNesting = 64;
 
@@ -82,7 +81,7 @@ private:
 
     std::optional<Form> parameter_only(const TypeDesc* type, const MarshalAs& as) const {
         if (as.type == Custom && type->is_reference_type()) return Form{Kind::Custom, type};
-        if (type->is(kInterop, "HandleRef")) return Form{Kind::HandleRef, type};
+        if (type->is(kInteropServices, "HandleRef")) return Form{Kind::HandleRef, type};
         if (type->is("System.Text", "StringBuilder")) return builder(type, as.type);
         if (type->is_array() && is_one_of(as.type, Unspecified, Array))
             return around(Kind::Array, type, element(type, as));
@@ -187,8 +186,7 @@ void place_fields(Form& record, const TypeDesc* type, const TargetFacts& target)
     const Former former(target, type->flags() & kAutoClass ? target.speaks_utf16 : type->flags() & kUnicodeClass);
     const uint64_t origin = record.size;
     uint64_t end = origin;
-    for (const FieldDesc* field : type->fields()) {
-        if (field->is_static()) continue;
+    for (const FieldDesc* field : type->instance_fields()) {
         Form part = former.field(field);
         const uint32_t alignment = std::min<uint32_t>(part.alignment, declared.packing ? declared.packing : kNoPacking);
         const uint64_t offset = type->flags() & kExplicitLayout
@@ -283,7 +281,8 @@ bool has_layout(const TypeDesc* type) {
 }
 
 const TypeDesc* handle_base(const TypeDesc* type) {
-    while (type && !type->is(kInterop, "SafeHandle") && !type->is(kInterop, "CriticalHandle")) type = type->base();
+    while (type && !type->is(kInteropServices, "SafeHandle") && !type->is(kInteropServices, "CriticalHandle"))
+        type = type->base();
     return type;
 }
 

@@ -185,7 +185,7 @@ bool emit_generic_member(Emitter& il, const TargetFacts& target) {
 bool emit_marshal_member(Emitter& il, const TargetFacts& target) {
     const MethodDesc* method = il.method();
     if (method->assembly() != il.types().core_library()) return false;
-    if (method->is_generic() && method->owner()->is("System.Runtime.InteropServices", "Marshal"))
+    if (method->is_generic() && method->owner()->is(kInteropServices, "Marshal"))
         return emit_generic_member(il, target);
     if (method->owner()->name() != "RuntimeInteropData" || !question_of(method)) return false;
     emit_asking(il);

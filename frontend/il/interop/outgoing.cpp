@@ -18,7 +18,7 @@ public:
 
     void emit(llvm::function_ref<void(const Signature&)> call) {
         const Signature native = crossing_.native_signature(il_.types());
-        const TypeDesc* errors = il_.types().core_type("System.Runtime.InteropServices", "PInvokeMarshal");
+        const TypeDesc* errors = il_.types().core_type(kInteropServices, "PInvokeMarshal");
         const Label start = il_.label();
         il_.place(start);
         for (const auto& [index, parameter] : llvm::enumerate(crossing_.parameters))

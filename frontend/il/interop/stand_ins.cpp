@@ -29,8 +29,8 @@ const TypeDesc* repeated(const TypeDesc* unit, uint32_t count) {
     TypeSystem& types = unit->system();
     if (count == 1) return unit;
     if (count <= kLongest)
-        return types.instantiate(
-            types.core_type("System.Runtime.CompilerServices", "InlineArray" + std::to_string(count) + "`1"), unit);
+        return types.instantiate(types.core_type(kCompilerServices, "InlineArray" + std::to_string(count) + "`1"),
+                                 unit);
     const TypeDesc* whole = repeated(repeated(unit, kLongest), count / kLongest);
     return count % kLongest == 0 ? whole : pair(whole, repeated(unit, count % kLongest));
 }

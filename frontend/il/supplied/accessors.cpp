@@ -8,8 +8,6 @@
 namespace aotc::il {
 namespace {
 
-constexpr std::string_view kCompilerServices = "System.Runtime.CompilerServices";
-
 enum class Kind : uint8_t { Constructor, Method, StaticMethod, Field, StaticField }; // UnsafeAccessorKind
 
 // The accessor's signature with the types that its attributes name.

@@ -55,7 +55,7 @@ std::optional<Stub> stub_of(Runtime& runtime, const MethodDesc* method) {
 bool is_only_its_il(const MethodDesc* method) {
     return !method->is_no_inlining() && !method->is_synchronized() &&
            (method->owner()->is_before_field_init() || !method->owner()->static_constructor()) &&
-           !method->has_attribute("System.Runtime.CompilerServices", "IntrinsicAttribute");
+           !method->has_attribute(kCompilerServices, "IntrinsicAttribute");
 }
 
 void emit_stub(Emitter& il, const Stub& stub) {

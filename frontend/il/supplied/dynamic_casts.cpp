@@ -63,7 +63,7 @@ std::vector<const TypeDesc*> find_dynamic_implementations(TypeSystem& types) {
                 assemblies.insert(referenced);
         for (const uint32_t row : module.rows(metadata::Table::TypeDef))
             if ((module.type_def(row).flags & metadata::type_flags::kInterface) &&
-                module.find_attribute({metadata::Table::TypeDef, row}, "System.Runtime.InteropServices",
+                module.find_attribute({metadata::Table::TypeDef, row}, kInteropServices,
                                       "DynamicInterfaceCastableImplementationAttribute"))
                 found.push_back(assembly->resolve_type({metadata::Table::TypeDef, row}));
     }

@@ -9,8 +9,6 @@
 namespace aotc::il {
 namespace {
 
-constexpr std::string_view kInterop = "System.Runtime.InteropServices";
-
 constexpr std::string_view kLinkedLibraries[] = {
     "*",
     "QCall",
@@ -56,7 +54,7 @@ std::optional<std::string_view> runtime_import_name(const MethodDesc* method) {
 }
 
 bool suppresses_transition(const MethodDesc* pinvoke) {
-    return pinvoke->has_attribute(kInterop, "SuppressGCTransitionAttribute") ||
+    return pinvoke->has_attribute(kInteropServices, "SuppressGCTransitionAttribute") ||
            declares_convention(pinvoke, "SuppressGCTransition");
 }
 
@@ -117,7 +115,7 @@ const MethodDesc* pinvoke_of_cell_accessor(const MethodDesc* method) {
 
 bool is_called_from_native(const MethodDesc* method) {
     if (!method->token()) return kind_of(method) == Synthetic::Main || kind_of(method) == Synthetic::Callback;
-    return method->is_static() && method->has_attribute(kInterop, "UnmanagedCallersOnlyAttribute");
+    return method->is_static() && method->has_attribute(kInteropServices, "UnmanagedCallersOnlyAttribute");
 }
 
 } // namespace aotc::il

@@ -7,11 +7,6 @@
 namespace aotc::il {
 namespace {
 
-llvm::SmallVector<const FieldDesc*, 8> instance_fields(const TypeDesc* type) {
-    return llvm::SmallVector<const FieldDesc*, 8>(
-        llvm::make_filter_range(type->fields(), [](const FieldDesc* field) { return !field->is_static(); }));
-}
-
 bool overrides_equality(const TypeDesc* type) {
     const TypeDesc* object = type->system().well_known(WellKnown::Object);
     const auto overrides = [&](const MethodDesc* slot) {
@@ -34,7 +29,7 @@ bool field_compares_as_bytes(const TypeDesc* type) {
 
 bool compares_as_bytes(const TypeDesc* type) {
     if (type->contains_gc_pointers() || type->inline_array_length() != 0) return false;
-    auto fields = instance_fields(type);
+    auto fields = type->instance_fields();
     llvm::sort(fields, [](const FieldDesc* a, const FieldDesc* b) { return a->offset() < b->offset(); });
     uint32_t end = 0;
     for (const FieldDesc* field : fields) {
@@ -53,8 +48,7 @@ const TypeDesc* described_type(const TypeDesc* type) {
 } // namespace
 
 const MethodDesc* field_helper_override(const TypeDesc* type, const MethodDesc* inherited) {
-    if (type->kind() != TypeKind::Struct || type->is_enum() || type->is_byref_like() || compares_as_bytes(type))
-        return inherited;
+    if (!type->is_compound() || type->is_byref_like() || compares_as_bytes(type)) return inherited;
     return synthesize(Synthetic::FieldHelper, type, inherited->name(), inherited->signature());
 }
 
@@ -65,7 +59,7 @@ void emit_field_helper(Emitter& il) {
         il.call(helpers->get_method("ThrowNotSupportedInlineArrayEqualsGetHashCode")).int32(0).ret();
         return;
     }
-    const auto fields = instance_fields(type);
+    const auto fields = type->instance_fields();
     llvm::SmallVector<Label, 8> cases(fields.size());
     for (Label& label : cases) label = il.label();
     if (!cases.empty()) il.argument(1).switch_to(cases);

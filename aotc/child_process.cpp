@@ -3,6 +3,7 @@
 #include "aotc/cleanup.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
@@ -46,11 +47,8 @@ std::string quote_output(const std::string& log) {
         quoted = "  | ...\n";
         rest = rest.take_back(kShownOutputBytes);
     }
-    while (!rest.empty()) {
-        const auto [line, after] = rest.split('\n');
-        quoted += "  | " + line.str() + "\n";
-        rest = after;
-    }
+    if (!rest.empty())
+        for (const llvm::StringRef line : llvm::split(rest, '\n')) quoted += "  | " + line.str() + "\n";
     return quoted;
 }
 

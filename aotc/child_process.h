@@ -1,4 +1,4 @@
-// Runs the user's program during a build.
+// Runs another program during a build: the user's, or `dotnet`.
 #pragma once
 
 #include <optional>

@@ -4,12 +4,11 @@
 #include "frontend/errors.h"
 #include "link/pack.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Base64.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/xxhash.h>
-
-#include <llvm/ADT/StringExtras.h>
 
 #include <fstream>
 

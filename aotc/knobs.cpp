@@ -1,6 +1,7 @@
 #include "aotc/knobs.h"
 
 #include "aotc/dotnet_json.h"
+#include "frontend/runtime/substitutions.h"
 
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
@@ -13,25 +14,16 @@ constexpr std::pair<const char*, const char*> kSdkSwitches[] = {
 #include "aotc/sdk_switches.def"
 };
 
-class RuntimeConfig {
-public:
-    explicit RuntimeConfig(std::string path) : file_(std::move(path), "the runtime configuration") {}
-
-    void overlay(Knobs& knobs) const {
-        const llvm::json::Object* properties =
-            file_.section(file_.section(&file_.root(), "runtimeOptions"), "configProperties");
-        if (!properties) return;
-        for (const auto& [name, value] : *properties) knobs[name.str()] = text_of(value);
-    }
-
-private:
-    static std::string text_of(const llvm::json::Value& value) {
+void read_runtime_config(const std::string& path, Knobs& knobs) {
+    const DotnetJson file(path, "the runtime configuration");
+    const llvm::json::Object* properties =
+        file.section(file.section(&file.root(), "runtimeOptions"), "configProperties");
+    if (!properties) return;
+    for (const auto& [name, value] : *properties) {
         const std::optional<llvm::StringRef> text = value.getAsString();
-        return text ? knob_text(*text) : llvm::formatv("{0}", value).str();
+        knobs[name.str()] = text ? knob_text(*text) : llvm::formatv("{0}", value).str();
     }
-
-    DotnetJson file_;
-};
+}
 
 } // namespace
 
@@ -41,14 +33,11 @@ Knobs program_knobs(const std::filesystem::path& entry_assembly, const TargetFac
     knobs["RUNTIME_IDENTIFIER"] = target.runtime_identifier;
 
     const auto config = std::filesystem::path(entry_assembly).replace_extension(".runtimeconfig.json");
-    if (std::error_code ignored; std::filesystem::exists(config, ignored)) RuntimeConfig(config).overlay(knobs);
+    if (std::error_code ignored; std::filesystem::exists(config, ignored)) read_runtime_config(config, knobs);
     return knobs;
 }
 
-std::string knob_text(llvm::StringRef value) {
-    const bool is_switch = value.equals_insensitive("true") || value.equals_insensitive("false");
-    return is_switch ? value.lower() : value.str();
-}
+std::string knob_text(llvm::StringRef value) { return parse_boolean(value).has_value() ? value.lower() : value.str(); }
 
 bool is_switched_on(const Knobs& knobs, std::string_view name) {
     const auto found = knobs.find(name);

@@ -1,5 +1,6 @@
 #include "aotc/project.h"
 
+#include "aotc/child_process.h"
 #include "aotc/cleanup.h"
 #include "aotc/msbuild_files.h"
 #include "aotc/progress.h"
@@ -87,13 +88,11 @@ void run_msbuild(const fs::path& project, const std::vector<std::string>& proper
     Progress progress(/*may_draw=*/true);
     progress.report("dotnet build");
     const std::string log = scratch / "build.log";
-    std::string error;
-    const auto child = llvm::sys::ExecuteNoWait(*dotnet, std::vector<llvm::StringRef>(words.begin(), words.end()),
-                                                std::nullopt, {{""}, {log}, {log}}, 0, &error);
-    const ChildGuard guard(child.Pid);
-    if (child.Pid == llvm::sys::ProcessInfo::InvalidPid || llvm::sys::Wait(child, std::nullopt, &error).ReturnCode != 0)
-        throw InputError(project.string() + ": `dotnet build` failed\n" + text_of(log) + error);
-    if (const std::string warnings = text_of(log); !warnings.empty()) progress.note(warnings);
+    const std::optional<std::string> failure = execute(words, {}, log, /*may_read_input=*/false);
+    const std::string said = text_of(log);
+    if (failure)
+        throw InputError(project.string() + ": `dotnet build` failed\n" + (said.empty() ? "  it " + *failure : said));
+    if (!said.empty()) progress.note(said);
     progress.finish(project.filename().string());
 }
 

@@ -1,7 +1,7 @@
 #include "aotc/support_assembly.h"
 
 #include "frontend/errors.h"
-#include "opt/profile/instrument.h"
+#include "frontend/types/canonical.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Error.h>

@@ -1,14 +1,11 @@
-// Interns symbols by their stable hash, in shards so that threads seldom wait for each other, and names them.
+// Interns symbols by their stable hash, and names them.
 #include "frontend/runtime/symbol.h"
 
+#include "frontend/types/interning.h"
 #include "frontend/types/type_system.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>
-
-#include <array>
-#include <mutex>
-#include <unordered_map>
 
 namespace aotc {
 namespace {
@@ -24,46 +21,37 @@ bool is_same(const Symbol& a, const Symbol& b) {
 
 } // namespace
 
-struct SymbolTable::Shards {
-    struct alignas(64) Shard {
-        std::mutex lock;
-        std::unordered_multimap<uint64_t, Symbol> symbols;
-    };
-    std::array<Shard, 64> all;
-
+struct SymbolTable::Table : InternTable<Symbol> {
     const Symbol* intern(Symbol wanted, uint64_t subject_hash) {
-        const uint64_t hash = wanted.stable_hash = combine_hashes(uint64_t(wanted.kind), subject_hash);
-        Shard& shard = all[hash % all.size()];
-        const std::scoped_lock guard(shard.lock);
-        for (auto [found, end] = shard.symbols.equal_range(hash); found != end; ++found)
-            if (is_same(found->second, wanted)) return &found->second;
-        return &shard.symbols.emplace(hash, std::move(wanted))->second;
+        wanted.stable_hash = combine_hashes(uint64_t(wanted.kind), subject_hash);
+        const auto matches = [&](const Symbol& known) { return is_same(known, wanted); };
+        return get(wanted.stable_hash, matches, [&] { return std::make_unique<Symbol>(std::move(wanted)); });
     }
 };
 
-SymbolTable::SymbolTable() : shards_(std::make_unique<Shards>()) {}
+SymbolTable::SymbolTable() : table_(std::make_unique<Table>()) {}
 SymbolTable::~SymbolTable() = default;
 
-const Symbol* SymbolTable::get(SymbolKind kind) { return shards_->intern({.kind = kind}, 0); }
+const Symbol* SymbolTable::get(SymbolKind kind) { return table_->intern({.kind = kind}, 0); }
 
 const Symbol* SymbolTable::get(SymbolKind kind, const TypeDesc* type) {
-    return shards_->intern({.kind = kind, .type = type}, type->stable_hash());
+    return table_->intern({.kind = kind, .type = type}, type->stable_hash());
 }
 
 const Symbol* SymbolTable::get(SymbolKind kind, const MethodDesc* method) {
-    return shards_->intern({.kind = kind, .method = method}, method->stable_hash());
+    return table_->intern({.kind = kind, .method = method}, method->stable_hash());
 }
 
 const Symbol* SymbolTable::get(SymbolKind kind, const FieldDesc* field) {
-    return shards_->intern({.kind = kind, .field = field}, field->stable_hash());
+    return table_->intern({.kind = kind, .field = field}, field->stable_hash());
 }
 
 const Symbol* SymbolTable::external(std::string_view name) {
-    return shards_->intern({.kind = SymbolKind::External, .external_name = std::string(name)}, hash_of(name));
+    return table_->intern({.kind = SymbolKind::External, .external_name = std::string(name)}, hash_of(name));
 }
 
 const Symbol* SymbolTable::string_literal(std::u16string_view text) {
-    return shards_->intern({.kind = SymbolKind::StringLiteral, .text = std::u16string(text)}, hash_of(text));
+    return table_->intern({.kind = SymbolKind::StringLiteral, .text = std::u16string(text)}, hash_of(text));
 }
 
 std::string Symbol::name() const {

@@ -82,8 +82,8 @@ public:
     const Symbol* string_literal(std::u16string_view text);
 
 private:
-    struct Shards;
-    std::unique_ptr<Shards> shards_;
+    struct Table;
+    std::unique_ptr<Table> table_;
 };
 
 } // namespace aotc

@@ -1,5 +1,6 @@
 // Questions about types. Generic code asks them to pick one of many bodies, so they are answered during import, before
 // the other bodies can pull anything in.
+#include "frontend/il/emitter.h"
 #include "frontend/il/supplied.h"
 #include "frontend/il/supplied/shared_code.h"
 #include "frontend/types/casting.h"
@@ -8,7 +9,6 @@
 #include "opt/import/objects.h"
 
 #include <llvm/ADT/StringRef.h>
-#include <llvm/Support/ConvertUTF.h>
 
 namespace aotc::import {
 namespace {
@@ -137,10 +137,8 @@ Expansion current_method(const Site& s) {
 
 Expansion type_by_name(const Site& s) {
     if (!s.method->is_static()) return std::nullopt;
-    llvm::SmallVector<llvm::UTF16, 64> name;
-    llvm::convertUTF8ToUTF16String(s.e.function.method->assembly()->name(), name);
     Operands arguments(s.arguments);
-    arguments.insert(arguments.begin() + 1, s.e.string(std::u16string(name.begin(), name.end())));
+    arguments.insert(arguments.begin() + 1, s.e.string(il::to_utf16(s.e.function.method->assembly()->name())));
     const bool has_resolvers = s.arguments.size() > 1 && s.parameter(1)->is_delegate();
     arguments.resize(has_resolvers ? 6 : 4, s.truth(false));
     return call_reflection_helper(s, has_resolvers ? "ExtensibleGetType" : "GetType", arguments);

@@ -8,7 +8,7 @@
 namespace aotc::il {
 namespace {
 
-Signature shape_of(const TypeDesc* delegate) { return erased(delegate->get_method("Invoke")->signature()); }
+Signature invoke_shape(const TypeDesc* delegate) { return erased(delegate->get_method("Invoke")->signature()); }
 
 const MethodDesc* thunk(Synthetic kind, const Signature& shape) {
     const std::string_view name = kind == Synthetic::MulticastThunk      ? "InvokeMulticastThunk"
@@ -26,13 +26,13 @@ Emitter& load_field(Emitter& il, std::string_view name) {
 
 const MethodDesc* delegate_thunk(Runtime&, const TypeDesc* delegate, StaticThunk kind) {
     return thunk(kind == StaticThunk::Closed ? Synthetic::ClosedStaticThunk : Synthetic::OpenStaticThunk,
-                 shape_of(delegate));
+                 invoke_shape(delegate));
 }
 
 // The override's subject is the multicast thunk, which gives it the shape.
 const MethodDesc* get_thunk_override(const TypeDesc* delegate, const MethodDesc* inherited) {
     return synthesize(Synthetic::GetThunk, inherited->owner(), inherited->name(), inherited->signature(),
-                      thunk(Synthetic::MulticastThunk, shape_of(delegate)));
+                      thunk(Synthetic::MulticastThunk, invoke_shape(delegate)));
 }
 
 void emit_get_thunk(Emitter& il) {

@@ -30,6 +30,7 @@ void emit_static_thunk(Emitter& il, StaticThunk kind);
 void emit_field_helper(Emitter& il);
 
 // wrappers.cpp
+Emitter& call_as_written(Emitter& il); // passes the arguments to the method's own IL
 void emit_synchronized(Emitter& il);
 bool emit_guarded_array_search(Emitter& il);
 bool emit_guarded_array_store(Emitter& il);

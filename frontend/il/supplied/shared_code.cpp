@@ -33,7 +33,7 @@ constexpr Hook kHooks[] = {
 // clang-format on
 
 // Leaves the result on the stack.
-void call_hook(Emitter& il, const Hook& hook) {
+Emitter& call_hook(Emitter& il, const Hook& hook) {
     TypeSystem& types = il.types();
     Signature signature = il.method()->signature();
     const unsigned first = std::exchange(signature.has_this, false) ? 1 : 0;
@@ -44,7 +44,7 @@ void call_hook(Emitter& il, const Hook& hook) {
     il.int32(int32_t(&hook - std::begin(kHooks)) * int32_t(kPointerSize)).op(Opcode::Add).op(Opcode::LdindI);
     il.store(code).load(code).branch(Opcode::Brfalse, done);
     il.arguments_from(first).load(code).op(Opcode::Calli, signature).store(result);
-    il.place(done).load(result);
+    return il.place(done).load(result);
 }
 
 } // namespace
@@ -90,12 +90,12 @@ const Hook* find_hook(const MethodDesc* method) {
 bool emit_hooked(Emitter& il) {
     const Hook* hook = find_hook(il.method());
     if (!hook) return false;
-    const auto call_as_written = [&] { il.arguments_from(0).call(stand_in(il.method(), Synthetic::AsWritten)); };
     const Label done = il.label();
-    hook->order == Last ? call_as_written() : call_hook(il, *hook);
+    const auto ask = [&](bool is_hooks_turn) { is_hooks_turn ? call_hook(il, *hook) : call_as_written(il); };
+    ask(hook->order != Last);
     if (hook->order != Instead) {
         il.op(Opcode::Dup).branch(Opcode::Brtrue, done).op(Opcode::Pop);
-        hook->order == Last ? call_hook(il, *hook) : call_as_written();
+        ask(hook->order == Last);
     }
     il.place(done).ret();
     return true;

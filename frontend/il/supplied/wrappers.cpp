@@ -4,8 +4,6 @@
 namespace aotc::il {
 namespace {
 
-Emitter& call_as_written(Emitter& il) { return il.arguments_from(0).call(stand_in(il.method(), Synthetic::AsWritten)); }
-
 const MethodDesc* never_inlined(const MethodDesc* method) {
     return synthesize(Synthetic::AsWritten, method->owner(), method->name(), method->signature(), method,
                       metadata::impl_flags::kNoInlining);
@@ -29,6 +27,8 @@ void branch_if_item_fits(Emitter& il, unsigned item, Label fits) {
 }
 
 } // namespace
+
+Emitter& call_as_written(Emitter& il) { return il.arguments_from(0).call(stand_in(il.method(), Synthetic::AsWritten)); }
 
 void emit_synchronized(Emitter& il) {
     const MethodDesc* method = il.method();

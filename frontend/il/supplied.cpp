@@ -104,13 +104,13 @@ Body body_to_compile(Runtime& runtime, const MethodDesc* method) {
 
 void emit_failure(Emitter& il, const ResolveError& error) { il.throw_new(exception_for(error.cause), error.what()); }
 
-Body failing_body(Runtime&, const MethodDesc* method, const ResolveError& error) {
+Body failing_body(const MethodDesc* method, const ResolveError& error) {
     Emitter il(method);
     emit_failure(il, error);
     return std::move(il).finish();
 }
 
-const MethodDesc* string_factory(Runtime&, const MethodDesc* constructor) {
+const MethodDesc* string_factory(const MethodDesc* constructor) {
     return method_taking(constructor->owner(), "Ctor", constructor->signature().parameters);
 }
 

@@ -25,13 +25,13 @@ class Body;
 Body body_to_compile(Runtime& runtime, const MethodDesc* method);
 
 // A body that throws the exception for `error`, with its message.
-Body failing_body(Runtime& runtime, const MethodDesc* method, const ResolveError& error);
+Body failing_body(const MethodDesc* method, const ResolveError& error);
 
 // What a call of `method` really calls: the RuntimeExport behind a RuntimeImport, or else `method` itself.
 const MethodDesc* call_target(Runtime& runtime, const MethodDesc* method);
 
 // The static `String.Ctor` that `newobj` calls in place of a string constructor.
-const MethodDesc* string_factory(Runtime& runtime, const MethodDesc* constructor);
+const MethodDesc* string_factory(const MethodDesc* constructor);
 
 // A method that is just a call of a symbol of the link, with its arguments as they lie in memory: a RuntimeImport, or
 // the inner call of a P/Invoke stub. It has no body.
@@ -67,7 +67,7 @@ const TypeDesc* default_comparer(Runtime& runtime, const TypeDesc* comparer);
 
 // The instance methods of a delegate type through which it calls a static method.
 enum class StaticThunk : uint8_t { Closed, Open };
-const MethodDesc* delegate_thunk(Runtime& runtime, const TypeDesc* delegate, StaticThunk kind);
+const MethodDesc* delegate_thunk(const TypeDesc* delegate, StaticThunk kind);
 
 } // namespace il
 } // namespace aotc

@@ -68,18 +68,17 @@ inline constexpr uint16_t kAccessMask = 7, kPrivate = 1, kPublic = 6, kStatic = 
 
 namespace method_flags {
 inline constexpr uint16_t kAccessMask = 7, kPrivate = 1, kPublic = 6, kStatic = 0x10, kFinal = 0x20, kVirtual = 0x40,
-                          kNewSlot = 0x100, kCheckAccessOnOverride = 0x200, kAbstract = 0x400, kSpecialName = 0x800,
-                          kRuntimeSpecialName = 0x1000, kPInvoke = 0x2000, kRequireSecObject = 0x8000;
+                          kNewSlot = 0x100, kAbstract = 0x400, kSpecialName = 0x800, kPInvoke = 0x2000;
 }
 
 namespace impl_flags {
 inline constexpr uint16_t kCodeTypeMask = 3, kRuntime = 3, kNoInlining = 8, kSynchronized = 0x20,
                           kNoOptimization = 0x40, kPreserveSig = 0x80, kAggressiveInlining = 0x100,
-                          kAggressiveOptimization = 0x200, kInternalCall = 0x1000;
+                          kInternalCall = 0x1000;
 }
 
 namespace param_flags {
-inline constexpr uint16_t kIn = 1, kOut = 2, kOptional = 0x10, kHasDefault = 0x1000, kHasMarshal = 0x2000;
+inline constexpr uint16_t kIn = 1, kOut = 2, kHasDefault = 0x1000, kHasMarshal = 0x2000;
 }
 
 namespace pinvoke_flags {

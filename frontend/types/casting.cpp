@@ -30,13 +30,6 @@ public:
         return derives_from(from, to) || variant_match(from, to, false);
     }
 
-    bool elements_match(const TypeDesc* from, const TypeDesc* to) {
-        if (from == to) return true;
-        if (!from->is_value_type()) return reference_converts(from, to);
-        return from->underlying()->is_primitive() &&
-               without_sign(from->underlying()->kind()) == without_sign(to->underlying()->kind());
-    }
-
     bool variant_match(const TypeDesc* from, const TypeDesc* to, bool of_array) {
         if (from == to) return true;
         if (from->definition() != to->definition() || from->arguments().size() != to->arguments().size()) return false;
@@ -51,6 +44,14 @@ public:
     }
 
 private:
+    // By covariance, or as integers and enums of one size.
+    bool elements_match(const TypeDesc* from, const TypeDesc* to) {
+        if (from == to) return true;
+        if (!from->is_value_type()) return reference_converts(from, to);
+        return from->underlying()->is_primitive() &&
+               without_sign(from->underlying()->kind()) == without_sign(to->underlying()->kind());
+    }
+
     bool implements(const TypeDesc* from, const TypeDesc* interface) {
         TypeList implemented = from->interfaces();
         if (llvm::is_contained(implemented, interface)) return true;
@@ -84,10 +85,6 @@ bool derives_from(const TypeDesc* type, const TypeDesc* base) {
     for (; type; type = type->base())
         if (type == base) return true;
     return false;
-}
-
-bool are_array_elements_compatible(const TypeDesc* from, const TypeDesc* to) {
-    return CastChecker().elements_match(from, to);
 }
 
 bool is_variant_match(const TypeDesc* from, const TypeDesc* to, bool of_array) {

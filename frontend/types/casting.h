@@ -13,9 +13,6 @@ bool can_cast(const TypeDesc* from, const TypeDesc* to);
 // Whether `base` is `type` or one of its base classes.
 bool derives_from(const TypeDesc* type, const TypeDesc* base);
 
-// Whether a `from`[] is a `to`[]: by covariance, or as integers and enums of one size.
-bool are_array_elements_compatible(const TypeDesc* from, const TypeDesc* to);
-
 // Whether `from` is `to`, or another instantiation of the same interface or delegate that converts to it by variance.
 // For an interface of an array, `of_array` compares the argument as array elements are compared.
 bool is_variant_match(const TypeDesc* from, const TypeDesc* to, bool of_array = false);

@@ -56,9 +56,6 @@ public:
 
     const TypeDesc* instantiate(const TypeDesc* definition, TypeList arguments);
     const MethodDesc* instantiate(const MethodDesc* method, TypeList arguments);
-    const TypeDesc* vector_of(const TypeDesc* element) { return element->vector_type(); }
-    const TypeDesc* pointer_to(const TypeDesc* element) { return element->pointer_type(); }
-    const TypeDesc* byref_to(const TypeDesc* element) { return element->byref_type(); }
     const TypeDesc* md_array_of(const TypeDesc* element, unsigned rank);
     const TypeDesc* function_pointer(const Signature&);
     const TypeDesc* type_parameter(unsigned index);

@@ -81,7 +81,7 @@ Operand new_delegate(Emitter& e, const TypeDesc* type, const Operand& target, co
     if (method->is_static() || is_open) {
         const auto kind = is_open ? il::StaticThunk::Open : il::StaticThunk::Closed;
         set("_firstParameter", e.scalar(delegate));
-        set("_functionPointer", e.address(SymbolKind::Method, il::delegate_thunk(e.runtime, type, kind)));
+        set("_functionPointer", e.address(SymbolKind::Method, il::delegate_thunk(type, kind)));
         set("_extraFunctionPointerOrData", address);
         if (!is_open) set("_helperObject", object);
         return delegate;
@@ -240,7 +240,7 @@ Operand call_pointer(Emitter& e, const Signature& signature, const Operand& code
 Operand construct(Emitter& e, const MethodDesc* constructor, Operands arguments) {
     const TypeDesc* type = constructor->owner();
     if (type->is_array()) return new_array(e, type, arguments);
-    if (type->is_string()) return call(e, il::string_factory(e.runtime, constructor), arguments);
+    if (type->is_string()) return call(e, il::string_factory(constructor), arguments);
     if (type->is_delegate() && arguments.size() == 2) return new_delegate(e, type, arguments[0], arguments[1]);
 
     if (!type->is_value_type()) {

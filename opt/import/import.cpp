@@ -482,7 +482,7 @@ Function import_method(Runtime& runtime, const MethodDesc* method, const il::Met
 }
 
 Function import_failure(Runtime& runtime, const MethodDesc* method, const ResolveError& error) {
-    return import::import_body(runtime, method, il::failing_body(runtime, method, error));
+    return import::import_body(runtime, method, il::failing_body(method, error));
 }
 
 } // namespace aotc

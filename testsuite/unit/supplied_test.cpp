@@ -102,7 +102,7 @@ TEST_CASE("every method of the pack without IL is accounted for") {
     const auto check = [&](const MethodDesc* method) {
         INFO(method->full_name());
         if (method->owner()->is_string() && method->is_constructor()) {
-            CHECK(il::string_factory(runtime, method)->has_il());
+            CHECK(il::string_factory(method)->has_il());
         } else if (const MethodDesc* target = il::call_target(runtime, method); target != method) {
             CHECK(target->signature().parameters.size() == method->signature().parameters.size());
             CHECK(target->signature().result->is_void() == method->signature().result->is_void());
@@ -218,8 +218,8 @@ TEST_CASE("delegate types of one shape share their thunks") {
         std::vector<const MethodDesc*> thunks = callees(runtime, get_thunk(type));
         std::erase_if(thunks, [](const MethodDesc* callee) { return callee->name() == "RecognizeThunk"; });
         REQUIRE(thunks.size() == 3);
-        CHECK(thunks[1] == il::delegate_thunk(runtime, type_named(type), il::StaticThunk::Closed));
-        CHECK(thunks[2] == il::delegate_thunk(runtime, type_named(type), il::StaticThunk::Open));
+        CHECK(thunks[1] == il::delegate_thunk(type_named(type), il::StaticThunk::Closed));
+        CHECK(thunks[2] == il::delegate_thunk(type_named(type), il::StaticThunk::Open));
         for (const MethodDesc* thunk : thunks) CHECK(callees(runtime, thunk).empty());
     }
 }

@@ -24,7 +24,7 @@ Emitter& load_field(Emitter& il, std::string_view name) {
 
 } // namespace
 
-const MethodDesc* delegate_thunk(Runtime&, const TypeDesc* delegate, StaticThunk kind) {
+const MethodDesc* delegate_thunk(const TypeDesc* delegate, StaticThunk kind) {
     return thunk(kind == StaticThunk::Closed ? Synthetic::ClosedStaticThunk : Synthetic::OpenStaticThunk,
                  invoke_shape(delegate));
 }

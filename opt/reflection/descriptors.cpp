@@ -26,11 +26,17 @@ StringRef member_name(const XmlElement& element) {
 
 // Only `*` is special: the names of compilers' types have brackets.
 bool matches(StringRef name, StringRef pattern) {
-    const auto [prefix, rest] = pattern.split('*');
-    if (!name.consume_front(prefix)) return false;
-    if (prefix.size() == pattern.size()) return name.empty();
-    return llvm::any_of(llvm::seq_inclusive<size_t>(0, name.size()),
-                        [&, rest = rest](size_t skipped) { return matches(name.drop_front(skipped), rest); });
+    llvm::SmallVector<StringRef, 4> parts;
+    pattern.split(parts, '*');
+    if (parts.size() == 1) return name == pattern;
+    if (!name.consume_front(parts.front()) || !name.consume_back(parts.back())) return false;
+    // The earliest place for each part leaves the most room for the others.
+    for (const StringRef part : llvm::ArrayRef(parts).drop_front().drop_back()) {
+        const size_t place = name.find(part);
+        if (place == StringRef::npos) return false;
+        name = name.drop_front(place + part.size());
+    }
+    return true;
 }
 
 // In a documentation ID, a nested type follows a dot, like a namespace's.

@@ -186,16 +186,10 @@ private:
         const std::optional<int64_t> length = length_of(array);
         if (!length || *length < 0 || *length > kMostTypeArguments) return std::nullopt;
         std::vector<Origins> elements(*length);
-        for (uint32_t index = 1; index < function_.value_limit(); ++index) {
-            const auto store = Value(index);
-            if (function_[store].op != Op::Store) continue;
-            Value base = function_.operand(store, 0);
-            std::optional<int64_t> offset = 0;
-            if (function_[base].op == Op::Add) {
-                offset = function_.constant_bits(function_.operand(base, 1));
-                base = function_.operand(base, 0);
-            }
-            if (base != array) continue;
+        for (const Value store : users_of(array)) {
+            const Value address = function_.operand(store, 0);
+            const std::optional<int64_t> offset =
+                address == array ? 0 : function_.constant_bits(function_.operand(address, 1));
             if (!offset) return std::nullopt;
             const int64_t element = (*offset + function_[store].number - layout::kArrayElements) / kPointerSize;
             if (element >= 0 && element < *length) elements[element].append(origins(function_.operand(store, 1)));
@@ -204,6 +198,27 @@ private:
     }
 
     // Values
+
+    // Of a new array, the stores into it. Of a slot's address, all that use it but loads.
+    llvm::ArrayRef<Value> users_of(Value value) {
+        if (!users_) find_users();
+        const auto found = users_->find(value);
+        return found == users_->end() ? llvm::ArrayRef<Value>() : found->second;
+    }
+
+    void find_users() {
+        auto& users = users_.emplace();
+        for (uint32_t index = 1; index < function_.value_limit(); ++index) {
+            const auto user = Value(index);
+            if (function_[user].op == Op::Load) continue;
+            for (const Value operand : function_.operands(user))
+                if (function_[operand].op == Op::SlotAddress) users[operand].push_back(user);
+            if (function_[user].op != Op::Store) continue;
+            Value base = function_.operand(user, 0);
+            if (function_[base].op == Op::Add) base = function_.operand(base, 0);
+            if (function_[base].op == Op::NewArray) users[base].push_back(user);
+        }
+    }
 
     Origins origins(Value value) {
         Origins found;
@@ -263,14 +278,13 @@ private:
     }
 
     // A variable that a `try` changes lies in a stack slot. False unless only plain loads and stores touch it.
-    bool add_values_of_slot(Value load, llvm::SmallVectorImpl<Value>& work) const {
+    bool add_values_of_slot(Value load, llvm::SmallVectorImpl<Value>& work) {
         const Value address = function_.operand(load, 0);
         if (function_[address].op != Op::SlotAddress) return false;
         bool is_plain = true;
-        for (uint32_t index = 1; index < function_.value_limit(); ++index) {
-            const Inst& user = function_[Value(index)];
-            const llvm::ArrayRef<Value> operands = function_.operands(Value(index));
-            if (user.op == Op::Load || !llvm::is_contained(operands, address)) continue;
+        for (const Value use : users_of(address)) {
+            const Inst& user = function_[use];
+            const llvm::ArrayRef<Value> operands = function_.operands(use);
             if (user.op != Op::Store || operands[0] != address)
                 is_plain = false;
             else if (user.number == function_[load].number)
@@ -307,6 +321,7 @@ private:
     Provenance provenance_;
     Flows flows_;
     llvm::SmallDenseMap<Value, Site*> sites_;
+    std::optional<llvm::DenseMap<Value, llvm::SmallVector<Value, 2>>> users_; // few methods need it
 };
 
 } // namespace

@@ -43,7 +43,7 @@ public:
 
     // Null if the compiler supplies the method's body, or no PDB has its lines.
     const MethodSource* of(const MethodDesc* method);
-    // One for each assembly whose PDB let us down, in a stable order.
+    // One for each assembly whose PDB could not be used, in a stable order.
     [[nodiscard]] std::vector<std::string> warnings() const;
 
 private:

@@ -30,8 +30,7 @@ public:
         for (const EdgeCount& count : counts) {
             if (count.from & kMadeByJit) continue;
             if (!outline_.starts_block(count.from)) return false;
-            // What leaves the method follows from what enters it, so an exit's own count only settles what is left
-            // open.
+            // What leaves the method follows from what enters it, so an exit's own count is only a hint.
             Node& block = node(count.from);
             const bool is_exit =
                 arcs_[block.out[0]].to == kOutside && !llvm::is_contained(outline_.entries, count.from);

@@ -71,9 +71,8 @@ struct MethodCounts {
 
 struct Profile {
     std::string path;
-    std::vector<MethodCounts> methods; // also those that never ran, where the format has them
-    std::vector<std::string>
-        reflection; // what the program reflected over: sorted records, for opt/reflection/learned.h
+    std::vector<MethodCounts> methods;   // also those that never ran, where the format has them
+    std::vector<std::string> reflection; // sorted records, for opt/reflection/learned.h
 
     [[nodiscard]] double work() const;
     // Adds `weight` times the counts of `other`. Different versions of a method stay apart.

@@ -1,5 +1,4 @@
-// Virtual dispatch as compiled code performs it: the type system's answer, plus the overrides that the compiler
-// supplies.
+// Virtual dispatch as compiled code performs it: the type system's answer, plus the compiler's own overrides.
 #pragma once
 
 namespace aotc {

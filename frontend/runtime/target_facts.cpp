@@ -80,7 +80,7 @@ struct Target {
     uint32_t atomics_feature = 0; // if a CPU may lack direct atomics
 };
 
-// A collection can hijack a return, and then keeps only so many result registers.
+// The numbers of results are the registers that survive when a collection hijacks a return.
 const Target kTargets[] = {
     {{.runtime_identifier = "linux-x64"}, kX64, kX64Extensions},
     {{.runtime_identifier = "linux-arm64",

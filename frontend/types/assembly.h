@@ -37,7 +37,7 @@ public:
     // A top-level type, following forwarders. `find` returns null where `get` throws ResolveError.
     const TypeDesc* find_type(std::string_view name_space, std::string_view name) const;
     const TypeDesc* get_type(std::string_view name_space, std::string_view name) const;
-    const TypeDesc* find_nested_type(const TypeDesc* enclosing, std::string_view name) const; // `enclosing` is ours
+    const TypeDesc* find_nested_type(const TypeDesc* enclosing, std::string_view name) const; // of one of its own
 
     const TypeDesc* resolve_type(metadata::Token, const GenericContext& = {}) const;
     const MethodDesc* resolve_method(metadata::Token, const GenericContext& = {}) const;

@@ -11,8 +11,7 @@
 
 namespace aotc {
 
-// Objects that are numbered, such as the methods of a type. Lock-free: of threads that race to make one, the first
-// wins.
+// Numbered objects, such as the methods of a type. Lock-free: of threads that race to make one, the first wins.
 template <class T> class InternArray {
 public:
     explicit InternArray(size_t size) : slots_(size) {}

@@ -35,8 +35,7 @@ VirtualTarget resolve_virtual(const TypeDesc* receiver, const MethodDesc* called
 
 // The two halves of interface dispatch, for dispatch maps, where the runtime itself walks the bases and applies
 // variance. `interface_method` belongs to exactly one of `type`'s interfaces().
-// The method that `type` itself maps it to, before any override in a derived class; null if it leaves that to its
-// bases.
+// The method that `type` itself maps it to, before any override in a derived class; null if its bases decide.
 const MethodDesc* declared_implementation(const TypeDesc* type, const MethodDesc* interface_method);
 // The most specific default among `type`'s interfaces (and `type` itself, if it is an interface).
 VirtualTarget default_implementation(const TypeDesc* type, const MethodDesc* interface_method);

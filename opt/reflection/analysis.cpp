@@ -239,8 +239,7 @@ private:
             if (const MethodDesc* invoke = type->find_method("Invoke")) keeper_.method(invoke);
     }
 
-    // The class library's generic types are left out: they are many, and their operators are those of spans and
-    // vectors.
+    // The class library's generic types are left out: they are many, and their operators serve spans and vectors.
     void keep_operators(const Findings& found) {
         const auto is_operator = [](const MethodDesc* method) { return method->name().starts_with("op_"); };
         for (const TypeDesc* type : operands_.advance(found.named)) {

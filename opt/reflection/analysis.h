@@ -26,7 +26,7 @@ public:
 
     std::vector<Root> find_roots(const Findings& found);
 
-    // Once the search has ended. The first is null if reflection sees nothing.
+    // Once the search has ended. Null if reflection sees nothing.
     [[nodiscard]] std::shared_ptr<const Reflected> result() const;
     // Whether the program reflects, as far as find_roots has seen.
     [[nodiscard]] bool is_used() const;

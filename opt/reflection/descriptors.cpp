@@ -1,5 +1,4 @@
-// A descriptor is the XML that Microsoft documents for its trimmer. An element without children keeps all that is in
-// it.
+// A descriptor is the XML that Microsoft documents for its trimmer. An element without children keeps all it holds.
 #include "opt/reflection/descriptors.h"
 
 #include "frontend/runtime/substitutions.h"

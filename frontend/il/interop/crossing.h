@@ -18,8 +18,8 @@ struct Crossing {
     std::optional<Value> result;
     bool is_member_function = false;
     bool sets_last_error = false;
-    bool returns_status =
-        false; // PreserveSig is off: the result comes through a last parameter, and an HRESULT instead
+    // PreserveSig is off: native code returns an HRESULT, and gives the result through a last parameter.
+    bool returns_status = false;
 
     [[nodiscard]] Signature native_signature(TypeSystem& types) const;
     // Sets the length of an array that comes from native code. `push` pushes the value of the parameter with an index.

@@ -29,7 +29,7 @@ bool gives_template_table(const MethodDesc* method);
 // A method of the pack that turns to one of Aotc.ReflectionHooks. It finds that in the TemplateTable, so only programs
 // that can reflect have the builder's code.
 struct Hook {
-    // The hook is asked instead of the pack's own code, or the first of the two that gives more than 0 is heard.
+    // When the hook runs, beside the pack's own code. The second of the two runs only if the first gives 0 or null.
     enum class Order : uint8_t { Instead, First, Last };
     std::string_view type, method, hook;
     Order order;

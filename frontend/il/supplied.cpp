@@ -93,6 +93,13 @@ std::string_view exception_for(ResolveError::Cause cause) {
     bug("a ResolveError has no cause");
 }
 
+// A message may start with an assembly's path, and the output must not depend on where its inputs lie.
+std::string_view without_folder(std::string_view message, const TypeSystem& types) {
+    for (const Assembly* assembly : types.open_assemblies())
+        if (message.starts_with(assembly->path())) return message.substr(assembly->path().rfind('/') + 1);
+    return message;
+}
+
 } // namespace
 
 Body body_to_compile(Runtime& runtime, const MethodDesc* method) {
@@ -102,7 +109,9 @@ Body body_to_compile(Runtime& runtime, const MethodDesc* method) {
     return emit_supplied(il, runtime) ? std::move(il).finish() : read_body(method);
 }
 
-void emit_failure(Emitter& il, const ResolveError& error) { il.throw_new(exception_for(error.cause), error.what()); }
+void emit_failure(Emitter& il, const ResolveError& error) {
+    il.throw_new(exception_for(error.cause), without_folder(error.what(), il.types()));
+}
 
 Body failing_body(const MethodDesc* method, const ResolveError& error) {
     Emitter il(method);

@@ -23,6 +23,16 @@ test_missing_pack_is_restored() {
     same "$(./out)" hello
 }
 
+test_optional_reference_leaves_no_path_in_the_output() {
+    make_client
+    compile near/Relay.dll 'public class Relay { public static string Ask() => Greeter.Greet(); }' -target:library -r:lib/Greeter.dll
+    compile near/asker.dll 'System.Console.WriteLine(Relay.Ask());' -r:near/Relay.dll
+    cp -r near far
+    exits 0 "$aotc" build near/asker.dll -o near.o --kind object -O0 && says "near/Relay.dll needs the assembly Greeter"
+    exits 0 "$aotc" build far/asker.dll -o far.o --kind object -O0
+    cmp near.o far.o
+}
+
 test_references_beside_and_named() {
     make_client
     make_native_dll client/System.Console.dll

@@ -2,6 +2,7 @@
 
 #include "aotc/json_file.h"
 #include "frontend/errors.h"
+#include "link/files.h"
 #include "link/pack.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -9,8 +10,6 @@
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/xxhash.h>
-
-#include <fstream>
 
 namespace aotc {
 namespace {
@@ -93,9 +92,7 @@ private:
 };
 
 std::string unpack(const RecordedFile& recorded, const fs::path& path) {
-    std::ofstream file(path, std::ios::binary);
-    if (!file.write(recorded.content.data(), std::streamsize(recorded.content.size())).flush())
-        throw InputError(path.string() + ": cannot write it: " + std::generic_category().message(errno));
+    link::write_file(path, {recorded.content.data(), recorded.content.size()});
     return path;
 }
 

@@ -1,5 +1,6 @@
 #include "aotc/profile_command.h"
 
+#include "aotc/output_file.h"
 #include "frontend/errors.h"
 #include "frontend/profile/aprof.h"
 #include "frontend/profile/report.h"
@@ -35,11 +36,7 @@ void merge(const ProfileOptions& options) {
             throw CLI::ValidationError("--weighted", "expected a positive weight");
 
     const std::string contents = profile::encode_aprof(sum_of_inputs(options));
-    llvm::Error error = llvm::writeToOutput(options.output, [&](llvm::raw_ostream& out) {
-        out << contents;
-        return llvm::Error::success();
-    });
-    if (error) throw InputError("cannot write " + llvm::toString(std::move(error)) + "\n  give -o another path");
+    OutputFile(options.output).write(contents);
 }
 
 } // namespace

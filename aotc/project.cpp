@@ -6,6 +6,7 @@
 #include "aotc/progress.h"
 #include "aotc/response_file.h"
 #include "frontend/errors.h"
+#include "link/files.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -13,7 +14,6 @@
 #include <llvm/Support/Program.h>
 
 #include <array>
-#include <fstream>
 
 namespace aotc {
 namespace {
@@ -64,7 +64,7 @@ std::string property_flag(llvm::StringRef property) {
 // An imported file that is newer than the project's output would have the SDK compile it again.
 void unpack_msbuild_files(const fs::path& folder, const fs::path& project) {
     for (const auto& [name, text] : msbuild_files()) {
-        std::ofstream(folder / name) << std::string_view(text.data(), text.size());
+        link::write_file(folder / name, {text.data(), text.size()});
         fs::last_write_time(folder / name, fs::last_write_time(project) - std::chrono::years(1));
     }
 }

@@ -1,11 +1,9 @@
 #include "aotc/support_assembly.h"
 
-#include "frontend/errors.h"
 #include "frontend/types/canonical.h"
+#include "link/files.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Error.h>
-#include <llvm/Support/raw_ostream.h>
 
 namespace aotc {
 namespace {
@@ -18,11 +16,7 @@ constexpr uint8_t kAssembly[] = {
 
 std::filesystem::path unpack_support_assembly(const std::filesystem::path& folder) {
     std::filesystem::path path = folder / (std::string(kSupportAssembly) + ".dll");
-    llvm::Error error = llvm::writeToOutput(path.native(), [](llvm::raw_ostream& out) {
-        out << llvm::toStringRef(llvm::ArrayRef(kAssembly));
-        return llvm::Error::success();
-    });
-    if (error) throw InputError(llvm::toString(std::move(error)));
+    link::write_file(path, llvm::toStringRef(llvm::ArrayRef(kAssembly)));
     return path;
 }
 

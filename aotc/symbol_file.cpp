@@ -1,5 +1,7 @@
 #include "aotc/symbol_file.h"
 
+#include "link/files.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ObjCopy/CommonConfig.h>
 #include <llvm/ObjCopy/ELF/ELFConfig.h>
@@ -15,18 +17,13 @@ namespace fs = std::filesystem;
 
 // Returns the checksum of the copy.
 uint32_t copy(llvm::object::ObjectFile& from, const llvm::objcopy::CommonConfig& changes, const fs::path& to) {
-    uint32_t checksum = 0;
-    llvm::Error error = llvm::writeToOutput(to.string(), [&](llvm::raw_ostream& out) {
-        std::string bytes;
-        llvm::raw_string_ostream stream(bytes);
-        llvm::Error failure = llvm::objcopy::elf::executeObjcopyOnBinary(
-            changes, {}, llvm::cast<llvm::object::ELFObjectFileBase>(from), stream);
-        checksum = llvm::crc32(llvm::arrayRefFromStringRef(bytes));
-        out << bytes;
-        return failure;
-    });
+    std::string bytes;
+    llvm::raw_string_ostream stream(bytes);
+    llvm::Error error = llvm::objcopy::elf::executeObjcopyOnBinary(
+        changes, {}, llvm::cast<llvm::object::ELFObjectFileBase>(from), stream);
     if (error) throw std::system_error(make_error_code(std::errc::io_error), llvm::toString(std::move(error)));
-    return checksum;
+    link::write_file(to, bytes);
+    return llvm::crc32(llvm::arrayRefFromStringRef(bytes));
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "link/c_library.h"
 #include "link/elf_members.h"
 #include "link/error.h"
+#include "link/files.h"
 #include "link/lld.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -10,7 +11,6 @@
 #include <llvm/BinaryFormat/Magic.h>
 
 #include <array>
-#include <fstream>
 
 namespace aotc::link {
 namespace {
@@ -65,7 +65,7 @@ void add_native_library(std::vector<std::string>& words, const fs::path& path) {
 
 // Only the exports are visible, so each library in a process binds to its own runtime. That runtime cannot be unloaded.
 std::vector<std::string> shared_library_flags(const fs::path& script, const Options& options) {
-    std::ofstream(script) << "{ global: \"" << llvm::join(options.exports, "\"; \"") << "\"; local: *; };\n";
+    write_file(script, "{ global: \"" + llvm::join(options.exports, "\"; \"") + "\"; local: *; };\n");
     return {"-shared", "-soname", options.library_name, "--version-script",
             script,    "-zdefs",  "-znodelete",         "-zstart-stop-visibility=hidden"};
 }
@@ -73,7 +73,7 @@ std::vector<std::string> shared_library_flags(const fs::path& script, const Opti
 // A debugger steps into whatever has lines, and nearly every statement calls one of the runtime's assembly routines.
 std::vector<std::string> debug_flags(const fs::path& script, const Options& options) {
     if (!options.keep_debug_sections) return {options.keep_symbols ? "--strip-debug" : "--strip-all"};
-    std::ofstream(script) << "OVERWRITE_SECTIONS { /DISCARD/ : { *libRuntime.*.a:*.S.o(.debug_*) } }\n";
+    write_file(script, "OVERWRITE_SECTIONS { /DISCARD/ : { *libRuntime.*.a:*.S.o(.debug_*) } }\n");
     return {"--script", script};
 }
 

@@ -1,6 +1,7 @@
 #include "link/pack.h"
 
 #include "link/error.h"
+#include "link/files.h"
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -8,8 +9,6 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
-
-#include <fstream>
 
 namespace aotc::link {
 namespace {
@@ -73,7 +72,7 @@ Pack restore_pack(const std::string& runtime_identifier, const fs::path& scratch
                               "  install the .NET 10 SDK, or name a copy of the package with --runtime-pack");
 
     const std::string project = scratch / "pack.csproj", log = scratch / "restore.log", cache = nuget_cache();
-    std::ofstream(project) << restore_project(runtime_identifier);
+    write_file(project, restore_project(runtime_identifier));
     // MSBuild would otherwise import files that it finds in the shared folders above the project.
     const int status =
         llvm::sys::ExecuteAndWait(*dotnet,

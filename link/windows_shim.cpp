@@ -1,10 +1,8 @@
 #include "link/windows_shim.h"
 
-#include "link/error.h"
+#include "link/files.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Error.h>
-#include <llvm/Support/raw_ostream.h>
 
 namespace aotc::link {
 namespace {
@@ -38,11 +36,7 @@ constexpr Object kObjects[] = {{"compiler_support.obj", kCompilerSupport},
 std::filesystem::path unpack_shim(ShimPart part, const std::filesystem::path& folder) {
     const Object& object = kObjects[size_t(part)];
     std::filesystem::path path = folder / object.name;
-    llvm::Error error = llvm::writeToOutput(path.native(), [&](llvm::raw_ostream& out) {
-        out << llvm::toStringRef(object.bytes);
-        return llvm::Error::success();
-    });
-    if (error) throw Error(llvm::toString(std::move(error)));
+    write_file(path, llvm::toStringRef(object.bytes));
     return path;
 }
 

@@ -10,8 +10,10 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/raw_os_ostream.h>
 
 #include <algorithm>
+#include <fstream>
 
 namespace aotc {
 namespace {
@@ -104,12 +106,12 @@ void Dump::write() {
 }
 
 void Dump::write_page_of(const Method& method) const {
-    llvm::Error error =
-        llvm::writeToOutput(folder_ + "/" + page_name(method.name, method.hash), [&](llvm::raw_ostream& out) {
-            write_page(out, method.name, method.steps);
-            return llvm::Error::success();
-        });
-    if (error) throw InputError(llvm::toString(std::move(error)));
+    const std::string path = folder_ + "/" + page_name(method.name, method.hash);
+    std::ofstream file(path, std::ios::binary);
+    llvm::raw_os_ostream out(file);
+    write_page(out, method.name, method.steps);
+    out.flush();
+    if (!file.flush()) throw InputError("cannot write " + path + ": " + std::generic_category().message(errno));
 }
 
 } // namespace aotc

@@ -175,11 +175,14 @@ private:
         request.references.insert(request.references.begin(), unpack_support_assembly(scratch_.path()));
         std::vector<std::string> inputs = options_.named_inputs();
         inputs.push_back(request.entry_assembly);
+        for (const char* extension : {".runtimeconfig.json", ".deps.json"})
+            inputs.push_back(fs::path(request.entry_assembly).replace_extension(extension));
         llvm::append_range(inputs, request.references);
         check_not_overwritten(inputs, options_.output, "-o");
         check_not_overwritten(inputs, options_.symbol_file, "--symbol-file");
         check_not_overwritten(inputs, options_.depfile, "--depfile");
         check_not_overwritten(inputs, options_.saved_profile, "--save-profile");
+        for (const std::string& report : options_.reports) check_not_overwritten(inputs, report, "--report");
         return request;
     }
 

@@ -68,7 +68,7 @@ void on_interrupt(int signal) {
 void on_crash(int signal) {
     clean_up();
     llvm::errs() << "internal error: aotc crashed: " << strsignal(signal) << describe_step() << '\n' << kBugAdvice;
-    llvm::sys::PrintStackTrace(llvm::errs());
+    llvm::sys::PrintStackTrace(llvm::errs(), /*Depth=*/40);
     _exit(int(ExitStatus::Bug));
 }
 

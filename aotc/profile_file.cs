@@ -96,7 +96,8 @@ static unsafe class ProfileFile<THost> where THost : IHost
                 return -1;
             long end = start + sizeof(SectionHeader) + header.DescriptionSize + header.CountsSize;
             if (end > size) return -1;
-            if (header.Hash == section->Hash) return start;
+            bool isAsLarge = header.DescriptionSize == section->DescriptionSize && header.CountsSize == section->CountsSize;
+            if (header.Hash == section->Hash) return isAsLarge ? start : -1;
             start = end;
         }
     }

@@ -40,6 +40,7 @@ test_depfile_lists_what_was_read() {
     exits 1 make -q
 
     exits 1 "$aotc" build app.dll -o other --depfile app.dll && says "would replace an input" --depfile
+    exits 1 "$aotc" build app.dll -o other --report app.runtimeconfig.json && says "would replace an input" --report
     misuses build app.dll -o other --depfile ./other && says "two outputs"
 }
 

@@ -10,6 +10,15 @@
 namespace aotc {
 namespace {
 
+// Shared code that looks up statics no longer marks the place of those that it names.
+bool loads_static(const Function& function, Value value) {
+    const Inst& inst = function[value];
+    if (inst.op != Op::Load) return false;
+    const Op base = function[function.operand(value, 0)].op;
+    return inst.place == Place::Static ||
+           (inst.place == Place::Unknown && (base == Op::Address || base == Op::GcStatics));
+}
+
 // This is not left to a phase, which can be turned off: the statics that it folds have no value at run time.
 bool fold_loads(Function& function) {
     bool changed = false;
@@ -21,7 +30,7 @@ bool fold_loads(Function& function) {
             if (names_field && function.memory_facts->fields.is_always_zero(inst.field())) {
                 function.replace(value, function.constant(inst.type, 0));
                 changed = true;
-            } else if (inst.op == Op::InitClass || (inst.op == Op::Load && inst.place == Place::Static)) {
+            } else if (inst.op == Op::InitClass || loads_static(function, value)) {
                 changed |= refold(builder, value);
             } else {
                 builder.keep(value);

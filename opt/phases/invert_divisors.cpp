@@ -6,6 +6,8 @@
 #include "opt/ir/builder.h"
 #include "opt/phases/loop_trips.h"
 
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace aotc {
@@ -63,22 +65,24 @@ bool invert(LoopSurvey& survey, const Loop& loop) {
                survey.is_outside(loop, function.operand(value, 1)) &&
                survey.weights[inst.block].exceeds(survey.entry_weight(loop) * kFewestDivisions);
     };
-    llvm::SmallVector<Value, 4> divisions;
-    for (const Block block : loop.blocks) llvm::copy_if(function[block].insts, std::back_inserter(divisions), pays);
+    llvm::MapVector<Block, llvm::SmallDenseSet<Value, 4>> divisions;
+    for (const Block block : loop.blocks)
+        for (const Value value : llvm::make_filter_range(function[block].insts, pays)) divisions[block].insert(value);
     if (divisions.empty()) return false;
 
     Builder before(function, make_preheader(function, loop.header, survey.entries(loop)));
     const Value jump = function[before.block].insts.pop_back_val();
-    for (const Value division : divisions) {
-        const Inst& inst = function[division];
-        const Reciprocal reciprocal(before, function.operand(division, 1), is_signed(inst.op));
-        Builder builder(function, inst.block);
-        builder.attribute_to(inst);
-        for (const Value value : std::exchange(function[inst.block].insts, {})) {
-            if (value == division)
-                function.replace(division, reciprocal.apply(builder, inst.op, function.operand(division, 0)));
-            else
+    for (const auto& [block, chosen] : divisions) {
+        Builder builder(function, block);
+        for (const Value value : std::exchange(function[block].insts, {})) {
+            if (!chosen.contains(value)) {
                 builder.keep(value);
+                continue;
+            }
+            const Inst& inst = function[value];
+            const Reciprocal reciprocal(before, function.operand(value, 1), is_signed(inst.op));
+            builder.attribute_to(inst);
+            function.replace(value, reciprocal.apply(builder, inst.op, function.operand(value, 0)));
         }
     }
     before.keep(jump);

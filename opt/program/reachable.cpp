@@ -7,6 +7,16 @@
 #include <algorithm>
 
 namespace aotc {
+namespace {
+
+const CalledSlot& find_slot(llvm::ArrayRef<CalledSlot> slots, const MethodDesc* method) {
+    const MethodDesc* slot = slot_of(method);
+    const auto* found = std::ranges::lower_bound(slots, slot, ByStableHash(), &CalledSlot::slot);
+    require(found != slots.end() && found->slot == slot, "reachability did not see this virtual call");
+    return *found;
+}
+
+} // namespace
 
 void Reachable::set_templates(std::shared_ptr<const Templates> found) {
     templates = std::move(found);
@@ -24,13 +34,6 @@ bool Reachable::is_constructed(const TypeDesc* type) const {
 
 bool Reachable::is_lazily_initialized(const TypeDesc* type) const {
     return std::ranges::binary_search(lazily_initialized, type, ByStableHash());
-}
-
-static const CalledSlot& find_slot(llvm::ArrayRef<CalledSlot> slots, const MethodDesc* method) {
-    const MethodDesc* slot = slot_of(method);
-    const auto* found = std::ranges::lower_bound(slots, slot, ByStableHash(), &CalledSlot::slot);
-    require(found != slots.end() && found->slot == slot, "reachability did not see this virtual call");
-    return *found;
 }
 
 llvm::ArrayRef<Receiver> Reachable::receivers(const MethodDesc* method) const {

@@ -91,7 +91,7 @@ CompileResult compile(const CompileRequest& request) {
     const std::vector<const TypeDesc*> tested = types_tested_often(compilation, needed);
     const Program program(runtime, std::move(needed), tested);
     if (!request.explained_name.empty()) return {.explanation = explain_name(compilation, discovered)};
-    const std::vector<MachineCode> code = generate_program(compilation, program);
+    std::vector<MachineCode> code = generate_program(compilation, program);
     pipeline.dump.write();
 
     CompileResult result{.methods_imported = discovered.methods.size(),
@@ -108,6 +108,7 @@ CompileResult compile(const CompileRequest& request) {
         // types.
         const bool folds = request.code.level != OptLevel::None && !profiling.instrumentation();
         const FoldedMethods folded = folds ? fold_identical_code(code, program.reachable) : FoldedMethods();
+        if (folds) merge_instantiations(compilation, program.reachable, folded, code);
         const ImageSummary image = write_image(program, code, folded, profiling.instrumentation(), request.object_path,
                                                request.code.debug_info ? &debug : nullptr);
         if (request.on_warning) llvm::for_each(sources.warnings(), request.on_warning);

@@ -63,11 +63,12 @@ std::vector<ProfiledCall> profiled_calls(const Function& function) {
 
 struct Generated {
     MachineCode code;
-    std::string assembly; // if it is wanted
+    std::string assembly;              // if it is wanted
+    std::unique_ptr<Function> lowered; // likewise
 };
 
 Generated attempt_generation(const Compilation& compilation, const Program& program, Function function,
-                             Attempt& attempt, Effort effort) {
+                             Attempt& attempt, Effort effort, bool keeps_lowered) {
     const Pipeline& pipeline = compilation.pipeline;
     const CodeOptions& options = *attempt.options;
     const MethodDesc* method = function.method;
@@ -82,6 +83,7 @@ Generated attempt_generation(const Compilation& compilation, const Program& prog
         if (options.stress.gc) insert_gc_polls(function, *options.stress.gc);
         // Without a profile, the effort says which methods seem to run seldom.
         if (effort == Effort::Small && !function.profiled_calls) function.profiled_calls = 0;
+        if (keeps_lowered) made.lowered = std::make_unique<Function>(function.clone());
         llvm::raw_string_ostream out(made.assembly);
         made.code = generate_code(function, program.runtime.target, options, wants_assembly ? &out : nullptr);
     });
@@ -93,9 +95,11 @@ Generated attempt_generation(const Compilation& compilation, const Program& prog
 MachineCode generate(const Compilation& compilation, const Program& program, MethodJob& job) {
     const std::unique_ptr<Function> function = std::move(job.optimized.ir);
     compilation.profiling.lower_probes(*function); // once, as it adds counters to the program
-    auto [code, assembly] = compilation.attempts.run(job, Stretch::Generate, [&](Attempt& attempt, Effort effort) {
-        return attempt_generation(compilation, program, function->copy(), attempt, effort);
+    auto [code, assembly,
+          lowered] = compilation.attempts.run(job, Stretch::Generate, [&](Attempt& attempt, Effort effort) {
+        return attempt_generation(compilation, program, function->copy(), attempt, effort, may_merge(compilation, job));
     });
+    job.lowered = std::move(lowered);
     code.heat = job.heat;
     const Detail detail = compilation.request.detail;
     if (detail != Detail::Totals) complete_record(job, code, detail == Detail::Assembly ? std::move(assembly) : "");

@@ -26,7 +26,8 @@ struct MethodJob {
     const MethodDesc* method;
     Version imported;
     Version optimized;
-    Needs needs; // of the imported IR, and then of the optimized IR once it is needed
+    std::unique_ptr<Function> lowered; // a fresh clone, if it may merge with other instantiations
+    Needs needs;                       // of the imported IR, and then of the optimized IR once it is needed
 
     Attempt attempt;
     Effort effort = Effort::None;

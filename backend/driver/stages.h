@@ -6,6 +6,7 @@
 #include "backend/driver/compile.h"
 #include "backend/driver/method_job.h"
 #include "backend/driver/profiling.h"
+#include "backend/image/code_folding.h"
 #include "opt/pipeline.h"
 #include "opt/program/field_types.h"
 #include "opt/program/reachable.h"
@@ -71,5 +72,9 @@ std::vector<MethodJob*> reopen_methods(Compilation& compilation, const Reachable
 // Moves to the stack the objects that no method keeps.
 void place_objects(Compilation& compilation, const Reachable& needed);
 std::vector<MachineCode> generate_program(Compilation& compilation, const Program& program);
+bool may_merge(const Compilation& compilation, const MethodJob& job);
+// Turns the code of instantiations that are alike into jumps to one body, and adds those bodies.
+void merge_instantiations(Compilation& compilation, const Reachable& reachable, const FoldedMethods& folded,
+                          std::vector<MachineCode>& code);
 
 } // namespace aotc

@@ -1,6 +1,7 @@
 #include "backend/image/stack_trace_map.h"
 
 #include "backend/image/native_format.h"
+#include "frontend/il/supplied/synthetic.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -57,7 +58,9 @@ bool is_hidden(const MethodDesc* method) {
 StackTraceMap::StackTraceMap(ImageBuilder& image) : metadata_(image.metadata), records_(metadata_.records()) {
     llvm::DenseMap<const MethodDesc*, Entry> described;
     for (auto [code, start] : image.methods) {
-        auto [known, is_new] = described.try_emplace(code->method->definition());
+        const bool is_common = il::kind_of(code->method) == il::Synthetic::CommonBody;
+        const MethodDesc* shown = is_common ? il::subject_of(code->method) : code->method;
+        auto [known, is_new] = described.try_emplace(shown->definition());
         if (is_new) known->second = describe(known->first);
         entries_.push_back(known->second);
         entries_.back().code = start;

@@ -33,3 +33,11 @@ test_dump_and_timings() {
     says Probe link total "methods imported"
     same "$(./out)" hello
 }
+
+# A common body has the name of one of its instantiations, and a number.
+test_small_builds_merge_instantiations() {
+    local program=$root/testsuite/programs/image/merged_code_stays_apart
+    "$aotc" build "$(il_of "$program.cs")" -o out -Os --verify -g
+    expect_output linux-x64 "$program.expected" ./out
+    same "$(llvm-nm-19 out | sed -n 's/.* Each<.>::\([A-Za-z]*\)(.*#.*/\1/p' | sort | xargs)" "Describe Five Four Frames Recover Remember"
+}

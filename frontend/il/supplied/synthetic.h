@@ -45,6 +45,7 @@ enum class Synthetic : uint8_t {
     SharedEntry,      // takes a thunk's context and calls the subject
     BoxedSharedEntry, // likewise, for a box
     TemplateTable,    // gives its address
+    CommonBody,       // has no IL: the machine code that the subject shares with other instantiations
     RelayStart,
     RelayRun,
     RelayStash,  // the subject is the RelayStart

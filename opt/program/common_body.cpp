@@ -1,0 +1,177 @@
+#include "opt/program/common_body.h"
+
+#include "frontend/runtime/runtime.h"
+#include "opt/ir/builder.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+namespace aotc {
+namespace {
+
+class PatternWriter {
+public:
+    PatternWriter(const Function& function, llvm::function_ref<const Symbol*(const Symbol*)> entry_for)
+        : function_(function), entry_for_(entry_for) {}
+
+    Pattern run() {
+        put_all(function_.parameters);
+        put_all(function_.results);
+        put(function_.slots.size(), function_.switch_tables.size(), function_.regions.size(), function_.block_limit());
+        for (const SlotData& slot : function_.slots) {
+            put(slot.size, slot.alignment, slot.pins, slot.gc_words.size());
+            for (const GcWord word : slot.gc_words) put(word.offset, word.type);
+        }
+        for (const SwitchTable& table : function_.switch_tables) {
+            put(table.otherwise);
+            put_all(table.cases);
+        }
+        for (const RegionData& region : function_.regions) put(region.kind, region.parent);
+        for (const Block block : function_.all_blocks()) put_block(function_[block]);
+        for (uint32_t index = 1; index < function_.value_limit(); ++index) put_value(Value(index));
+        return std::move(pattern_);
+    }
+
+private:
+    template <typename... Scalars> void put(Scalars... values) {
+        // NOLINTNEXTLINE(bugprone-sizeof-expression)
+        (pattern_.text.append(reinterpret_cast<const char*>(&values), sizeof(Scalars)), ...);
+    }
+
+    template <typename List> void put_all(const List& list) {
+        put(uint32_t(list.size()));
+        for (const auto item : list) put(item);
+    }
+
+    void put_block(const BlockData& block) {
+        put(block.region, uint32_t(block.successors.size()));
+        for (const Edge edge : block.successors) put(edge.to);
+        put_all(block.predecessors);
+        put_all(block.insts);
+    }
+
+    // Statics and vtable slots are laid out for the whole program, so each instantiation has its own.
+    [[nodiscard]] bool has_allotted_offset(Value value) const {
+        const Inst& inst = function_[value];
+        if ((inst.op != Op::Load && inst.op != Op::Store) || !llvm::isInt<32>(inst.number)) return false;
+        return (inst.place == Place::Static || inst.place == Place::Immutable) &&
+               function_[function_.operand(value, 0)].op != Op::SlotAddress;
+    }
+
+    void put_value(Value value) {
+        const Inst& inst = function_[value];
+        const bool is_offset_blank = has_allotted_offset(value);
+        put(inst.op, inst.type, inst.detail, inst.place, inst.flags, is_offset_blank ? 0 : inst.number);
+        put_all(function_.operands(value));
+        if (is_offset_blank) pattern_.blanks.push_back({value, {.offset = int32_t(inst.number)}});
+        if (inst.op == Op::Load || inst.op == Op::Store) return; // their field was for alias analysis
+        const Symbol* entry = nullptr;
+        if (inst.op == Op::Address) entry = entry_for_(inst.symbol());
+        if (inst.op == Op::Call) entry = entry_for_(function_.runtime->symbols.get(SymbolKind::Method, inst.method()));
+        if (entry) pattern_.blanks.push_back({value, {entry}});
+        put(entry ? nullptr : inst.subject);
+    }
+
+    const Function& function_;
+    llvm::function_ref<const Symbol*(const Symbol*)> entry_for_;
+    Pattern pattern_;
+};
+
+// An entry is read again for each use, which takes no more bytes than keeping it would.
+class TableReader {
+public:
+    TableReader(Function& function, const llvm::DenseMap<Value, uint32_t>& entries)
+        : function_(function), entries_(entries), builder_(function) {}
+
+    void run() {
+        for (const Block block : function_.all_blocks()) rebuild(block);
+        function_.sweep();
+    }
+
+private:
+    void rebuild(Block block) {
+        builder_.block = block;
+        // The phis stay, as a block may be its own successor.
+        auto& insts = function_[block].insts;
+        const size_t phi_count = function_.phis(block).size();
+        const auto rest = llvm::to_vector(llvm::drop_begin(insts, phi_count));
+        insts.truncate(phi_count);
+        for (const Value value : rest) {
+            Inst& inst = function_[value];
+            builder_.attribute_to(inst);
+            if (table_ == Value::None && inst.op != Op::Param) add_parameter();
+            if (inst.has(effect::Terminates)) read_phi_operands(block);
+            for (Value& operand : function_.operands(value)) read_operand(operand);
+            if (entries_.contains(value)) fill_blank(value);
+            builder_.keep(value);
+        }
+    }
+
+    void fill_blank(Value value) {
+        Inst& inst = function_[value];
+        if (inst.op == Op::Call) {
+            function_.add_operand(value, read_symbol(value));
+            inst.op = Op::CallIndirect;
+            inst.subject = nullptr;
+            return;
+        }
+        Value& base = function_.operands(value)[0];
+        base = builder_.binary(Op::Add, base, read_entry(value));
+        inst.number = 0;
+    }
+
+    void add_parameter() {
+        table_ = builder_.append({.op = Op::Param, .type = Type::I64, .number = std::ssize(function_.parameters)});
+        function_.parameters.push_back(Type::I64);
+    }
+
+    void read_phi_operands(Block from) {
+        for (const Edge& edge : function_[from].successors)
+            for (const Value phi : function_.phis(edge.to))
+                read_operand(function_.operands(phi)[function_.predecessor_index(edge.to, from)]);
+    }
+
+    void read_operand(Value& operand) {
+        const Inst& inst = function_[operand];
+        if (inst.op != Op::Address || !entries_.contains(operand)) return;
+        operand = builder_.offset(read_symbol(operand), inst.number);
+        if (inst.type != Type::I64) operand = builder_.append({.op = Op::Expose, .type = inst.type}, operand);
+    }
+
+    Value read_symbol(Value user) { return builder_.binary(Op::Add, read_entry(user), table_); }
+
+    Value read_entry(Value user) {
+        const Location entry = {table_, int64_t(entries_.at(user)) * kTableEntrySize, Place::Immutable};
+        return builder_.unary(Op::SignExtend, Type::I64, builder_.load(Access::I32, entry));
+    }
+
+    Function& function_;
+    const llvm::DenseMap<Value, uint32_t>& entries_;
+    Builder builder_;
+    Value table_ = Value::None;
+};
+
+} // namespace
+
+Pattern pattern_of(const Function& function, llvm::function_ref<const Symbol*(const Symbol*)> entry_for) {
+    return PatternWriter(function, entry_for).run();
+}
+
+void read_from_table(Function& function, const llvm::DenseMap<Value, uint32_t>& entries) {
+    TableReader(function, entries).run();
+}
+
+Function jump_to_body(const Function& method, const MethodDesc* body) {
+    Function jump(method.runtime, method.method);
+    jump.parameters = method.parameters;
+    Builder builder(jump);
+    llvm::SmallVector<Value, 8> arguments;
+    for (const auto [index, type] : llvm::enumerate(jump.parameters))
+        arguments.push_back(builder.append({.op = Op::Param, .type = type, .number = int64_t(index)}));
+    arguments.push_back(jump.address(jump.runtime->symbols.get(SymbolKind::Method, jump.method)));
+    builder.append({.op = Op::Call, .flags = kTail, .subject = body}, arguments);
+    builder.append({.op = Op::Return});
+    return jump;
+}
+
+} // namespace aotc

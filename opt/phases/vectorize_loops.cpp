@@ -208,7 +208,8 @@ private:
             if (inst.op == Op::Extend && !body_->is_uniform(value))
                 smallest = std::min(smallest, size_of(inst.access()));
             if (is_given || body_->is_uniform(value)) continue;
-            for (const Value operand : llvm::drop_end(body_->operands(value), is_shift)) data_.insert(operand);
+            const auto operands = body_->operands(value);
+            data_.insert(operands.begin(), operands.end() - is_shift);
         }
         // A test is a mask as wide as its operands, unless it is also used as a number.
         for (const Value value : data_)

@@ -16,7 +16,8 @@ generate() {
     dotnet "$generator" "$1" "$classes" >program.cs
 }
 
-# outcomes INPUT COMMAND...: prints each test's name and checksum. After a crash or a hang it goes on with the next class.
+# outcomes INPUT COMMAND...: prints each test's name and checksum. After a crash or a hang it goes on with the next class,
+# unless GIVES_UP is set.
 outcomes() {
     local first=0 status last
     while true; do
@@ -26,7 +27,7 @@ outcomes() {
         ((status != 0)) || return 0
         echo " exit status $status"
         last=$(tail -1 printed)
-        [[ $last =~ ^T([0-9]+)\.Test[0-9]+$ ]] || return 0
+        [[ ! ${GIVES_UP:-} && $last =~ ^T([0-9]+)\.Test[0-9]+$ ]] || return 0
         first=$((BASH_REMATCH[1] + 1))
     done
 }

@@ -5,7 +5,7 @@
 #include "frontend/runtime/runtime.h"
 #include "frontend/types/canonical.h"
 #include "frontend/types/type_system.h"
-#include "opt/ir/builder.h"
+#include "opt/ir/rewrite_uses.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
@@ -51,8 +51,14 @@ public:
             if (const Inst& first = function_[function_[block].insts[0]];
                 first.op == Op::HandlerEntry && has_canonical_type(first))
                 filter_catch(function_, block);
-        for (const Block block : function_.reverse_post_order()) rebuild(block);
-        function_.sweep();
+        const auto stays = [&](Value value) {
+            function_[value].flags &= ~kTail; // the context may not fit in the caller's arguments
+            return !replace(value);
+        };
+        rewrite_uses(builder_, function_.reverse_post_order(),
+                     {.begin = [&] { context_ = take_context(); },
+                      .operand = [&](Value operand) { return resolve(operand); },
+                      .stays = stays});
         if (!uses_statics_) return;
         // An area that was looked up may be one that other code names.
         for (uint32_t index = 1; index < function_.value_limit(); ++index)
@@ -60,38 +66,12 @@ public:
     }
 
 private:
-    void rebuild(Block block) {
-        builder_.block = block;
-        // The phis stay, as a block may be its own successor.
-        auto& insts = function_[block].insts;
-        const size_t phi_count = function_.phis(block).size();
-        const auto rest = llvm::to_vector(llvm::drop_begin(insts, phi_count));
-        insts.truncate(phi_count);
-        for (const Value value : rest) {
-            Inst& inst = function_[value];
-            builder_.il_offset = inst.il_offset;
-            if (context_ == Value::None && inst.op != Op::Param) context_ = take_context();
-            if (inst.has(effect::Terminates)) resolve_phi_operands(block);
-            for (Value& operand : function_.operands(value)) operand = resolve(operand);
-            inst.flags &= ~kTail; // the context may not fit in the caller's arguments
-            if (!replace(value)) builder_.keep(value);
-        }
-    }
-
     Value take_context() {
         if (il::is_shared_entry(function_.method))
             return builder_.append({.op = Op::CallNative, .type = Type::I64},
                                    function_.address(runtime_.symbols.external("RhGetCurrentThunkContext")));
         function_.parameters.push_back(Type::I64);
         return builder_.append({.op = Op::Param, .type = Type::I64, .number = std::ssize(function_.parameters) - 1});
-    }
-
-    void resolve_phi_operands(Block from) {
-        for (const Edge& edge : function_[from].successors)
-            for (const Value phi : function_.phis(edge.to)) {
-                Value& operand = function_.operands(phi)[function_.predecessor_index(edge.to, from)];
-                operand = resolve(operand);
-            }
     }
 
     Value call(std::string_view helper, Type result, llvm::ArrayRef<Value> arguments, uint8_t flags = 0) {

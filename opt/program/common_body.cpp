@@ -1,7 +1,7 @@
 #include "opt/program/common_body.h"
 
 #include "frontend/runtime/runtime.h"
-#include "opt/ir/builder.h"
+#include "opt/ir/rewrite_uses.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -84,29 +84,17 @@ public:
         : function_(function), entries_(entries), builder_(function) {}
 
     void run() {
-        for (const Block block : function_.all_blocks()) rebuild(block);
-        function_.sweep();
+        const auto stays = [&](Value value) {
+            if (entries_.contains(value)) fill_blank(value);
+            return true;
+        };
+        rewrite_uses(builder_, llvm::to_vector(function_.all_blocks()),
+                     {.begin = [&] { add_parameter(); },
+                      .operand = [&](Value operand) { return read_operand(operand); },
+                      .stays = stays});
     }
 
 private:
-    void rebuild(Block block) {
-        builder_.block = block;
-        // The phis stay, as a block may be its own successor.
-        auto& insts = function_[block].insts;
-        const size_t phi_count = function_.phis(block).size();
-        const auto rest = llvm::to_vector(llvm::drop_begin(insts, phi_count));
-        insts.truncate(phi_count);
-        for (const Value value : rest) {
-            Inst& inst = function_[value];
-            builder_.attribute_to(inst);
-            if (table_ == Value::None && inst.op != Op::Param) add_parameter();
-            if (inst.has(effect::Terminates)) read_phi_operands(block);
-            for (Value& operand : function_.operands(value)) read_operand(operand);
-            if (entries_.contains(value)) fill_blank(value);
-            builder_.keep(value);
-        }
-    }
-
     void fill_blank(Value value) {
         Inst& inst = function_[value];
         if (inst.op == Op::Call) {
@@ -125,17 +113,11 @@ private:
         function_.parameters.push_back(Type::I64);
     }
 
-    void read_phi_operands(Block from) {
-        for (const Edge& edge : function_[from].successors)
-            for (const Value phi : function_.phis(edge.to))
-                read_operand(function_.operands(phi)[function_.predecessor_index(edge.to, from)]);
-    }
-
-    void read_operand(Value& operand) {
+    Value read_operand(Value operand) {
         const Inst& inst = function_[operand];
-        if (inst.op != Op::Address || !entries_.contains(operand)) return;
-        operand = builder_.offset(read_symbol(operand), inst.number);
-        if (inst.type != Type::I64) operand = builder_.append({.op = Op::Expose, .type = inst.type}, operand);
+        if (inst.op != Op::Address || !entries_.contains(operand)) return operand;
+        const Value address = builder_.offset(read_symbol(operand), inst.number);
+        return inst.type == Type::I64 ? address : builder_.append({.op = Op::Expose, .type = inst.type}, address);
     }
 
     Value read_symbol(Value user) { return builder_.binary(Op::Add, read_entry(user), table_); }

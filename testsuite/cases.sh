@@ -11,10 +11,22 @@ exits() {
 
 says() {
     local text
+    (($#)) || die "nothing is expected of:" "$said"
     for text in "$@"; do [[ $said == *"$text"* ]] || die "expected \"$text\" in:" "$said"; done
 }
 
+lacks() {
+    local text
+    for text in "$@"; do [[ $said != *"$text"* ]] || die "did not expect \"$text\" in:" "$said"; done
+}
+
 same() { [[ $1 == "$2" ]] || die "expected:" "$2" "but got:" "$1"; }
+
+# prints TEXT COMMAND...: the command must also succeed, which `same "$(COMMAND)" TEXT` would not notice.
+prints() {
+    exits 0 "${@:2}"
+    same "$said" "$1"
+}
 
 subjects=("$(dirname "$(realpath "$0")")"/*.sh)
 # shellcheck source=/dev/null

@@ -6,8 +6,9 @@ arm64_builds() { builds "$@" --target linux-arm64; }
 # orders METHOD INSTRUCTIONS: in `out`, the method has just these of the instructions that order memory.
 orders() {
     same "$1: $(llvm-objdump-19 -d --no-show-raw-insn -j __managedcode out | awk -v name="<$1(" '
-        /^[0-9a-f]+ </ { inside = index($0, name) } inside && /dmb/ { print $2 ":" $3 }
-        inside && $2 ~ /^(lda|stl|swp|cas)/ { print $2 } inside && /AssignRef/ { print $NF }' | xargs)" "$1: $2"
+        /^[0-9a-f]+ </ { found += inside = index($0, name) } inside && /dmb/ { print $2 ":" $3 }
+        inside && $2 ~ /^(lda|stl|swp|cas)/ { print $2 } inside && /AssignRef/ { print $NF }
+        END { if (!found) print "no such method" }' | xargs)" "$1: $2"
 }
 
 # An emulator on x64 has x64's stronger memory model, so only the instructions can show that arm64's is kept.

@@ -6,8 +6,13 @@ doc_block() {
     awk -v fence="\`\`\`$2" -v wanted="${3:-1}" '/^```/ { inside = $0 == fence && ++seen == wanted; next } inside' "$root/docs/$1"
 }
 
-# doc_commands PAGE [N]
-doc_commands() { PATH=$PWD:$PATH exits 0 bash -ec "$(doc_block "$1" sh "${2:-1}")"; }
+# doc_commands PAGE [N]: runs the page's first or Nth block of shell commands.
+doc_commands() {
+    local commands
+    commands=$(doc_block "$1" sh "${2:-1}")
+    [[ $commands ]] || die "$1 has no such block of commands"
+    PATH=$PWD:$PATH exits 0 bash -ec "$commands"
+}
 
 test_example_of_a_library() {
     compile Stats.dll "$(doc_block libraries.md csharp)" -target:library

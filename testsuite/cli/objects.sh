@@ -9,8 +9,10 @@ test_objects_that_nothing_keeps_stay_out_of_the_heap() {
     local program=$root/testsuite/programs/whole_program/delayed_objects
     "$aotc" build "$(il_of "$program.cs")" -o out --dump 'Program::*' >listing
     same "$(last_ir_of Program::Lent | grep -c 'expose\.ref')" 3
-    same "$(last_ir_of Program::NotLent | grep -c 'expose\.ref')" 0
+    said=$(last_ir_of Program::NotLent)
+    says return
+    lacks expose.ref
     said=$(last_ir_of Program::Closure)
     says return
-    [[ $said != *call* && $said != *allocate* ]] || die "the closure is allocated or called"
+    lacks call allocate
 }

@@ -79,7 +79,10 @@ test_profile_guards_calls_whatever_its_scale() {
     exits 0 "$aotc" build shapes.dll -o out --profile counting.aprof --verify --dump 'Shapes::Measure*'
     says "after guard" "Triangle::Corners" "<Main>b__"
     local usual
-    for usual in 0 1 2 3 4 5; do same "$(./out 1000 "$usual")" "$(./counting 1000 "$usual")"; done
+    for usual in 0 1 2 3 4 5; do
+        exits 0 ./counting 1000 "$usual"
+        prints "$said" ./out 1000 "$usual"
+    done
 
     exits 0 "$aotc" profile merge counting.aprof -o once.aprof
     exits 0 "$aotc" profile merge --weighted 999 counting.aprof once.aprof -o scaled.aprof
@@ -96,7 +99,8 @@ test_stale_and_foreign_profiles() {
     csc edited/shapes.dll "$root/testsuite/cli/shapes.cs" -define:EDITED
     exits 0 "$aotc" build edited/shapes.dll -o out --profile counting.aprof --verify --timings --dump 'Shapes::Measure*'
     says "Triangle::Corners" "<Main>b__" "100.0% of the profile matches"
-    same "$(./out 1000 4)" "$(./counting 1000 4)"
+    exits 0 ./counting 1000 4
+    prints "$said" ./out 1000 4
 
     exits 0 "$aotc" build app.dll -o out --profile counting.aprof
     says "warning: counting.aprof" "another program" "of the profile matches"
@@ -126,7 +130,8 @@ test_profiles_of_the_jit() {
 
     offset=$("$aotc" profile show jit.txt --top 1000 | sed -n 's/.*virtual call at IL_\(.*\) of Shapes.Measure.*/\1/p' | sort | tail -1)
     dotnet "$(il_of "$root/testsuite/cli/make_mibc.cs")" $((16#$offset))
-    same "$("$aotc" profile show zipped.mibc)" "$("$aotc" profile show plain.mibc)"
+    exits 0 "$aotc" profile show plain.mibc && says Measure Square
+    prints "$said" "$aotc" profile show zipped.mibc
     exits 0 "$aotc" build shapes.dll -o out --profile zipped.mibc --verify --dump 'Shapes::Measure*'
     says "after guard" "Square::Corners"
     same "$(./out 100000 1)" "$expected"

@@ -67,5 +67,5 @@ END
     builds app.dll -o out -O0 --feature Overlaid=False
     same "$(./out knobs Text Number Overlaid System.StartupHookProvider.IsSupported Other | paste -sd ' ')" \
         'a"//b 12 false false unset'
-    if (($(nproc) > 1)); then same "$(./out gc)" server; fi
+    DOTNET_PROCESSOR_COUNT=2 prints server ./out gc # on one core the runtime ignores the knob
 }

@@ -1,29 +1,31 @@
 # Rounds of the repeatable phases, and dumps.
 # shellcheck shell=bash disable=SC2154
 
-# answers [OPTION...]: prints the methods of Cases in rounds.cs whose code has come down to `return 42`.
-answers() {
-    "$aotc" build "$(il_of "$root/testsuite/cli/rounds.cs")" -o out --verify --dump 'Cases::*' "$@" >listing
+# folds METHODS [OPTION...]: the code of just these methods of Cases in rounds.cs comes down to `return 42`.
+folds() {
+    local folded
+    "$aotc" build "$(il_of "$root/testsuite/cli/rounds.cs")" -o out --verify --dump 'Cases::*' "${@:2}" >listing
     same "$(./out)" "42 42 42 42 42"
-    awk '/^; Cases::/ { split($2, words, /[:(]/); name = /after code generation/ ? words[3] : ""; next }
+    folded=$(awk '/^; Cases::/ { split($2, words, /[:(]/); name = /after code generation/ ? words[3] : ""; next }
          /cmp.byte/ { next } # a null check
          name && match($0, /[ \t](mov|ret|call|push|j|xor|cmp|test).*/) { code[name] = code[name] substr($0, RSTART) }
-         END { for (name in code) if (code[name] ~ /^.mov.eax, 42.ret$/) print name }' listing | sort | xargs
+         END { for (name in code) if (code[name] ~ /^.mov.eax, 42.ret$/) print name }' listing | sort | xargs)
+    same "$folded" "$1"
 }
 
 test_some_code_needs_two_or_three_rounds() {
     local all="SameArgument SameType ThreeRounds TwoRounds TypeGone"
-    same "$(answers --repeat 1)" ""
-    same "$(answers --repeat 2 --disable-phase program)" "TwoRounds"
-    same "$(answers --repeat 3 --disable-phase program)" "ThreeRounds TwoRounds"
+    folds "" --repeat 1
+    folds "TwoRounds" --repeat 2 --disable-phase program
+    folds "ThreeRounds TwoRounds" --repeat 3 --disable-phase program
     said=$(grep '^;' listing) && says "Cases::ThreeRounds() after inline, round 3" "; changed: "
-    same "$(answers --repeat 3)" "$all"
-    same "$(answers)" "$all"
+    folds "$all" --repeat 3
+    folds "$all"
 }
 
 test_an_option_picks_the_phases_that_repeat() {
-    same "$(answers --repeat-phase program)" "SameArgument SameType TypeGone"
-    same "$(answers --repeat-phase devirtualize --repeat-phase inline)" "ThreeRounds TwoRounds"
+    folds "SameArgument SameType TypeGone" --repeat-phase program
+    folds "ThreeRounds TwoRounds" --repeat-phase devirtualize --repeat-phase inline
     exits 1 "$aotc" build app.dll -o out --repeat-phase selects && says "no repeatable phase 'selects'" inline
 }
 
@@ -38,6 +40,7 @@ test_random_rounds_follow_their_seed() {
 
 test_dumps_are_the_same_at_any_thread_count() {
     "$aotc" build app.dll -o out --dump 'System.String::*' -j 1 >serial
+    grep -q '^; System.String::' serial
     "$aotc" build app.dll -o out --dump 'System.String::*' -j 4 | cmp - serial
     same "$(sed -n 's/^; \(System.String::.*\) after .*/\1/p' serial | uniq | sort | uniq -d)" ""
 }

@@ -16,7 +16,7 @@ test_arm64_memory_model() {
     local assembly
     assembly=$(il_of "$root/testsuite/cli/ordering.cs")
     arm64_builds "$assembly" -o out
-    same "$(qemu-aarch64 -cpu cortex-a53 out)" "6 0 0 -2 3 7 1"
+    prints "6 0 0 -2 3 7 1" qemu-aarch64 -cpu cortex-a53 out
     orders Ordering::Plain ""
     orders Ordering::Read ldar
     orders Ordering::ReadSigned ldarb
@@ -33,7 +33,7 @@ test_arm64_memory_model() {
     orders Lazy::Get ldar
 
     arm64_builds "$assembly" -o out --cpu armv8.2-a
-    same "$(qemu-aarch64 -cpu cortex-a76 out)" "6 0 0 -2 3 7 1"
+    prints "6 0 0 -2 3 7 1" qemu-aarch64 -cpu cortex-a76 out
     orders Ordering::Add ldaddal
     orders Ordering::Swap swpal
     orders Ordering::CompareSmall casalh
@@ -62,7 +62,7 @@ test_arm64_sysroot() {
     says libgcc-12-dev-arm64-cross
     cp -r /usr/lib/gcc-cross "the root"/usr/lib/
     arm64_builds app.dll -o out -O0 --sysroot "the root"
-    same "$(qemu-aarch64 out)" hello
+    prints hello qemu-aarch64 out
     rm "the root"/usr/aarch64-linux-gnu/lib/libc.so.6
     rm out
     refuses app.dll -o out -O0 --target linux-arm64 --sysroot "the root"

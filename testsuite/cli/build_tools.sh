@@ -8,7 +8,7 @@ test_response_files_as_people_save_them() {
 --knob Path="C:\temp \"x\"" --knob Blank=a\ b --knob Switch=True
 END
     builds @args.rsp
-    same "$("./my app" knobs Greeting Path Blank Switch)" $'Grüße; "a=b" #1\nC:\\temp "x"\na b\ntrue'
+    prints $'Grüße; "a=b" #1\nC:\\temp "x"\na b\ntrue' "./my app" knobs Greeting Path Blank Switch
 }
 
 test_bad_response_files() {
@@ -54,7 +54,7 @@ test_what_training_writes_is_no_input() {
 
 test_symbol_file() {
     builds app.dll -o out -O0 --symbol-file out.dbg
-    same "$(./out)" hello
+    prints hello ./out
     exits 0 llvm-nm-19 out && says "no symbols"
     exits 0 gdb -batch -nx -ex 'info functions Probe' ./out && says Main
     misuses build app.dll -o out.a --kind static --symbol-file out.dbg && says --symbol-file

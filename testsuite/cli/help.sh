@@ -19,7 +19,7 @@ test_examples_are_good_usage() {
 test_man_page_has_every_option() {
     local options
     "$aotc" manual >aotc.1
-    exits 0 groff -man -ww -z aotc.1 && same "$said" ""
+    prints "" groff -man -ww -z aotc.1
     mapfile -t options < <(long_options build && long_options replay && long_options profile merge)
     ((${#options[@]} > 30)) || die "the help lists only: ${options[*]}"
     exits 0 env MANWIDTH=200 man -l aotc.1

@@ -26,14 +26,14 @@ test_shared_library_from_c_and_cpp() {
     local compiler
     for compiler in "clang-19 -std=c11" "clang++-19 -std=c++11 -x c++" "gcc -std=c17" "g++ -std=c++20 -x c++"; do
         $compiler "${strict[@]}" "$library_sources/caller.c" -L. -lexports -o caller
-        same "$(LD_LIBRARY_PATH=. ./caller)" "all is well"
+        LD_LIBRARY_PATH=. prints "all is well" ./caller
     done
 
     # So many that the loader has no room left beside the program's own thread variables.
     local copy
     for copy in {1..12}; do cp libexports.so "copy-$copy.so"; done
     clang-19 "$library_sources/loader.c" -o loader
-    same "$(DOTNET_GCHeapHardLimit=4000000 ./loader ./copy-*.so)" "all is well"
+    DOTNET_GCHeapHardLimit=4000000 prints "all is well" ./loader ./copy-*.so
 }
 
 test_static_library_in_programs_and_shared_objects() {
@@ -44,12 +44,12 @@ test_static_library_in_programs_and_shared_objects() {
     clang-19 -c -Iinclude "$library_sources/caller.c"
     local linker
     for linker in bfd lld-19; do
-        exits 0 clang-19 "-fuse-ld=$linker" caller.o libexports.a -lm -o caller && same "$said" ""
-        same "$(./caller)" "all is well"
+        prints "" clang-19 "-fuse-ld=$linker" caller.o libexports.a -lm -o caller
+        prints "all is well" ./caller
         clang-19 "-fuse-ld=$linker" -shared -Wl,-u,churn,-z,defs libexports.a -lm -o libwrapped.so
         same "$(visible_names libwrapped.so)" "churn count_starts doubler fill light middle total weigh"
         clang-19 caller.o ./libwrapped.so -o caller
-        same "$(./caller)" "all is well"
+        prints "all is well" ./caller
     done
 }
 
@@ -58,14 +58,14 @@ test_libraries_on_arm64() {
     local cc=(clang-19 --target=aarch64-linux-gnu -fuse-ld=lld-19) run=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
     builds exports.dll -o libexports.so --kind shared --target linux-arm64
     "${cc[@]}" "${strict[@]}" "$library_sources/caller.c" ./libexports.so -o caller
-    same "$("${run[@]}" -E LD_LIBRARY_PATH=. caller)" "all is well"
+    prints "all is well" "${run[@]}" -E LD_LIBRARY_PATH=. caller
 
     builds exports.dll -o libexports.a --kind static --target linux-arm64 -Os
     "${cc[@]}" "${strict[@]}" "$library_sources/caller.c" libexports.a -lm -o caller
-    same "$("${run[@]}" caller)" "all is well"
+    prints "all is well" "${run[@]}" caller
     "${cc[@]}" -shared -Wl,-u,churn,-z,defs,-z,nodelete libexports.a -lm -o libwrapped.so
     "${cc[@]}" "$library_sources/loader.c" -o loader
-    same "$("${run[@]}" loader ./libexports.so ./libwrapped.so)" "all is well"
+    prints "all is well" "${run[@]}" loader ./libexports.so ./libwrapped.so
 }
 
 test_two_static_libraries_and_an_early_call() {
@@ -110,7 +110,8 @@ test_bad_exports() {
     refuses bad.dll -o out --kind shared
     says bad.dll 'A() as "my-name"' '"delete"' 'C() as ""' "parameter 'time'" "automatic layout" "result: System.Int128" \
         "parameter 'gaps'"
-    [[ $said != *fine* && ! -e out.h ]] || die "a good export was refused, or a header was left"
+    lacks fine
+    [[ ! -e out.h ]] || die "a failed build left a header"
 
     exporting free.dll '@free void F(void* memory) {}'
     refuses free.dll -o out --kind shared -O0 && says '"free"' "the runtime uses"
@@ -149,7 +150,7 @@ test_native_libraries_and_strip() {
     builds part.dll -o libpart.a --kind static "${natives[@]}" --strip
     printf '#include "part.h"\nint main(void) { return part(); }' | clang-19 -I. -x c - -x none libpart.a -lm -o host
     exits 12 ./host
-    if llvm-nm-19 libpart.a | grep -F Library::F; then die "a stripped library names its methods"; fi
+    exits 0 llvm-nm-19 libpart.a && lacks Library::F
 
     refuses part.dll -o out --kind static --native-library moved/libshared.so && says libshared.so "link it into"
     refuses sum.dll -o out --native-library absent.a && says absent.a "No such file"

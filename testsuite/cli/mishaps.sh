@@ -20,7 +20,7 @@ test_two_builds_of_one_output() {
     "$aotc" build app.dll -o out -O0 --train "" --save-profile saved.aprof &
     builds app.dll -o out -O0 --train "" --save-profile saved.aprof
     wait $!
-    same "$(./out)" hello
+    prints hello ./out
     exits 0 "$aotc" profile show saved.aprof --top 1000 && says Probe
 }
 

@@ -7,7 +7,7 @@ test_paths_with_spaces_and_letters() {
     mv app.dll "$folder/my äpp.dll"
     mv app.runtimeconfig.json "$folder/my äpp.runtimeconfig.json"
     builds "$folder/my äpp.dll" -o "$folder/mein Programm" -O0
-    same "$("$folder/mein Programm")" hello
+    prints hello "$folder/mein Programm"
 }
 
 test_same_bytes_anywhere() {
@@ -31,7 +31,7 @@ test_progress_on_a_terminal() {
 test_dump_and_timings() {
     exits 0 "$aotc" build app.dll -o out --cpu native --dump '*Probe*Main*' --timings
     says Probe link total "methods imported"
-    same "$(./out)" hello
+    prints hello ./out
 }
 
 # A common body has the name of one of its instantiations, and a number.

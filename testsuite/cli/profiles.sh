@@ -23,7 +23,7 @@ test_inlining_folds_and_is_reported() {
 test_training_runs_get_their_arguments() {
     builds app.dll -o out -O0 --train "record log 'a b' c\\ d \"\" --e" --train "record log ';'" --train ""
     same "$(<log)" $'a b|c d||--e\n;'
-    same "$(./out)" hello
+    prints hello ./out
     [[ ! -e out.aprof ]] || die "the trained program is still instrumented"
 }
 
@@ -36,10 +36,10 @@ test_failed_training_run() {
 
 test_instrument_then_profile() {
     builds app.dll -o counting --instrument
-    same "$(./counting)" hello
-    same "$(AOTC_PROFILE=named.aprof ./counting gc)" workstation
+    prints hello ./counting
+    AOTC_PROFILE=named.aprof prints workstation ./counting gc
     builds app.dll -o out --profile counting.aprof --profile named.aprof
-    same "$(./out)" hello
+    prints hello ./out
 }
 
 # Makes shapes.dll, and `counting` from it.
@@ -104,7 +104,7 @@ test_stale_and_foreign_profiles() {
 
     exits 0 "$aotc" build app.dll -o out --profile counting.aprof
     says "warning: counting.aprof" "another program" "of the profile matches"
-    same "$(./out)" hello
+    prints hello ./out
 
     rm out
     head -c -8 counting.aprof >short.aprof
@@ -126,7 +126,7 @@ test_profiles_of_the_jit() {
     cmp jit.aprof saved.aprof
     exits 0 "$aotc" build shapes.dll -o out --profile jit.aprof --verify --dump 'Shapes::Measure*'
     says "after guard" "Triangle::Corners" "<Main>b__"
-    same "$(./out 100000 1)" "$expected"
+    prints "$expected" ./out 100000 1
 
     offset=$("$aotc" profile show jit.txt --top 1000 | sed -n 's/.*virtual call at IL_\(.*\) of Shapes.Measure.*/\1/p' | sort | tail -1)
     dotnet "$(il_of "$root/testsuite/cli/make_mibc.cs")" $((16#$offset))
@@ -134,7 +134,7 @@ test_profiles_of_the_jit() {
     prints "$said" "$aotc" profile show zipped.mibc
     exits 0 "$aotc" build shapes.dll -o out --profile zipped.mibc --verify --dump 'Shapes::Measure*'
     says "after guard" "Square::Corners"
-    same "$(./out 100000 1)" "$expected"
+    prints "$expected" ./out 100000 1
     head -c 200 zipped.mibc >short.mibc
     exits 1 "$aotc" profile show short.mibc && says short.mibc damaged
 }

@@ -6,7 +6,7 @@ pack=$(package_folder "$pack_package")
 test_runtime_pack_option() {
     refuses app.dll -o out --runtime-pack . && says "not a runtime pack" "$pack_package"
     NUGET_PACKAGES=$PWD/empty builds app.dll -o out -O0 --runtime-pack "$pack"
-    same "$(./out)" hello
+    prints hello ./out
 }
 
 test_missing_pack_is_restored() {
@@ -20,7 +20,7 @@ test_missing_pack_is_restored() {
     place=$(package_folder "$pack_package")
     mock_dotnet "grep -q $pack_package \"\$2\" && mkdir -p '${place%/*}' && ln -s '$pack' '$place'"
     PATH=$PWD/bin:$PATH exits 0 "$aotc" build app.dll -o out -O0 && says "Restoring $pack_package"
-    same "$(./out)" hello
+    prints hello ./out
 }
 
 test_optional_reference_leaves_no_path_in_the_output() {
@@ -37,7 +37,7 @@ test_references_beside_and_named() {
     make_client
     make_native_dll client/System.Console.dll
     builds client/client.dll -o named -O0 -r lib/Greeter.dll
-    same "$(./named)" greetings
+    prints greetings ./named
     cp lib/Greeter.dll client/
     builds client/client.dll -o beside -O0
     cmp named beside
@@ -51,7 +51,7 @@ test_only_a_newer_copy_replaces_the_frameworks() {
             namespace System.Web { public class HttpUtility { public static string HtmlEncode(string s) => \"own\"; } }" \
             -target:library
         builds own/own.dll -o out -O0
-        same "$(./out)" "${version_and_output#*:}"
+        prints "${version_and_output#*:}" ./out
     done
 }
 

@@ -60,18 +60,16 @@ test_what_may_be_missing_is_warned_of_and_training_learns_it() {
         "Program::Instantiate(System.Type), in calling MethodInfo::MakeGenericMethod, makes a generic" \
         "Program::Emit(), in calling DynamicMethod::.ctor, uses Reflection.Emit" \
         "Program::Load(), in calling Assembly::LoadFile, loads an assembly"
-    [[ $said != *Vouched* ]] || die "a suppressed warning was given:" "$said"
+    lacks Vouched # its warning is suppressed
     exits 0 ./out members instantiate box emit load
     says "Describe[System.Version]()' was not compiled into this program. Build it with \`aotc build --train" \
         "'System.DateOnly' was not compiled" "Reflection.Emit cannot work" "cannot load assemblies. Compile this one in"
-    [[ $said != *Major=* ]] || die "the program needs no training:" "$said"
+    lacks Major= # or training would have nothing to learn
 
     exits 0 "$aotc" build dynamic/dynamic.dll -o out -O0 --train "members instantiate" --save-profile saved.aprof
-    [[ $said != *"makes a generic"* ]] || die "training left its own advice:" "$said"
+    lacks "makes a generic"
     exits 0 "$aotc" profile merge saved.aprof -o merged.aprof
     exits 0 "$aotc" build dynamic/dynamic.dll -o again -O0 --profile merged.aprof
     cmp out again
-    exits 0 ./out members instantiate
-    same "$said" "Major=10
-Version Int32"
+    prints $'Major=10\nVersion Int32' ./out members instantiate
 }

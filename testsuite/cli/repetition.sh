@@ -5,7 +5,7 @@
 folds() {
     local folded
     "$aotc" build "$(il_of "$root/testsuite/cli/rounds.cs")" -o out --verify --dump 'Cases::*' "${@:2}" >listing
-    same "$(./out)" "42 42 42 42 42"
+    prints "42 42 42 42 42" ./out
     folded=$(awk '/^; Cases::/ { split($2, words, /[:(]/); name = /after code generation/ ? words[3] : ""; next }
          /cmp.byte/ { next } # a null check
          name && match($0, /[ \t](mov|ret|call|push|j|xor|cmp|test).*/) { code[name] = code[name] substr($0, RSTART) }
@@ -35,7 +35,8 @@ test_random_rounds_follow_their_seed() {
     builds app.dll -o other --stress repeat:2
     cmp first again
     if cmp -s first other; then die "the seed changed nothing"; fi
-    same "$(./first) $(./other)" "hello hello"
+    prints hello ./first
+    prints hello ./other
 }
 
 test_dumps_are_the_same_at_any_thread_count() {

@@ -5,7 +5,7 @@ without_times() { grep -v '"seconds"' "$1"; }
 
 test_bailouts_are_reported_and_the_program_works() {
     builds app.dll -o out --verify --report report.json --limit instructions=400 --limit work=5000 --limit spills=6
-    same "$(./out)" hello
+    prints hello ./out
     said=$(grep -v '"name"' report.json | tr -d 0-9 | sort -u)
     says '"reason": "IR too large' '"reason": "budget exceeded' '"reason": "too many spill slots' '"phase": "inline"'
     exits 1 "$aotc" build app.dll -o out --report absent/report.json && says absent --report
@@ -20,7 +20,7 @@ test_repeated_compilation_leaves_no_trace() {
     cmp <(without_times once.json) <(without_times more.json)
     grep -q '"reason": "injected by stress"' once.json
     says "repeat 1" "repeat 2"
-    [[ $said != *"repeat 3"* ]] || die "there was a third repeat"
+    lacks "repeat 3"
 }
 
 test_replay_compiles_what_the_build_did_and_diff_compares() {
@@ -84,7 +84,7 @@ test_gc_stress_moves_objects() {
         for (int line = 0; line < 3; line++) System.Console.Write("".PadLeft(line % 1));
         System.Console.WriteLine(first == Unsafe.As<object, nint>(ref item) ? "stayed" : "moved");'
     builds moving/moving.dll -o out -O0 --stress gc
-    same "$(./out)" moved
+    prints moved ./out
 }
 
 # A mock stands in for a compiler with a bug: in the method whose hash ends in 101, from its 5th phase on.

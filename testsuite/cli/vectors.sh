@@ -55,7 +55,7 @@ test_vectors_supported_by_cpu() {
     same "$(qemu-x86_64 -cpu Nehalem out 2>/dev/null)" "4 True False True False False False 1"
     same "$(qemu-x86_64 -cpu Westmere out 2>/dev/null)" "4 True False True False False True 1"
     builds bin/sets.dll -o out -O0 --cpu x86-64-v3
-    same "$(./out)" "8 True True True True False True 10"
+    prints "8 True True True True False True 10" ./out
     said=$(ulimit -c 0 && qemu-x86_64 -cpu Westmere out 2>&1) && die "the program ran on a CPU without AVX2"
     says "not supported by the current CPU"
 }
@@ -66,8 +66,8 @@ test_vectors_supported_by_arm_cpu() {
         System.Console.Write($"{AdvSimd.Arm64.IsSupported} {Crc32.Arm64.IsSupported} {Aes.IsSupported} {Sha1.IsSupported} ");
         System.Console.Write($"{Sha256.IsSupported} {Rdm.IsSupported} {Dp.IsSupported} {System.Runtime.Intrinsics.X86.Sse2.IsSupported}");'
     builds bin/sets.dll -o out -O0 --target linux-arm64
-    same "$(qemu-aarch64 -cpu cortex-a53 out)" "4 True False True True True True True False False False"
-    same "$(qemu-aarch64 -cpu neoverse-n1 out)" "4 True False True True True True True True True False"
+    prints "4 True False True True True True True False False False" qemu-aarch64 -cpu cortex-a53 out
+    prints "4 True False True True True True True True True False" qemu-aarch64 -cpu neoverse-n1 out
     builds bin/sets.dll -o out -O0 --target linux-arm64 --cpu armv8-a+dotprod
     said=$(ulimit -c 0 && qemu-aarch64 -cpu cortex-a53 out 2>&1) && die "the program ran on a CPU without dot products"
     says "not supported by the current CPU"

@@ -86,7 +86,7 @@ END
 
     exits 0 cmake --install "$tree" --prefix ../dist
     rm -r "$tree"
-    same "$(../dist/bin/client)" 42
+    prints 42 ../dist/bin/client
     exits 63 ../dist/bin/host
     same "$(cd ../dist && echo include/* lib/*)" "include/sums.h lib/libarithmetic.so lib/libarithmetic.so.2"
 }
@@ -134,7 +134,7 @@ test_cmake_project() {
     write_project NONE <<<'aotc_add_executable(app PROJECT app.csproj)'
     exits 0 cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=MinSizeRel
     rebuilds app
-    same "$(build/app)" greetings
+    prints greetings build/app
     same "$(find . -name build -prune -o \( -name bin -o -name obj \) -print)" ""
     touch notes.txt
     rebuilds ""

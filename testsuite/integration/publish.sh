@@ -58,7 +58,7 @@ END
     same "$(grep -c AOTC001 <<<"$said")" 2
     same "$(files_in dist)" "app notes.txt"
     same "$(cat log)" $'it\'s one\nnotes.txt'
-    same "$(DOTNET_PROCESSOR_COUNT=2 dist/app)" '42 True a\b;c true true'
+    DOTNET_PROCESSOR_COUNT=2 prints '42 True a\b;c true true' dist/app
     exits 0 llvm-nm-19 dist/app && says answer
     exits 1 grep -i -o '"[a-z.0-9-]*ILCompiler[^"]*"' obj/project.assets.json
     publishes -r linux-x64 --no-build && lacks "Generating native code"

@@ -37,8 +37,7 @@ test_arm64_memory_model() {
     orders Ordering::Add ldaddal
     orders Ordering::Swap swpal
     orders Ordering::CompareSmall casalh
-    said=$(ulimit -c 0 && qemu-aarch64 -cpu cortex-a53 out 2>&1) && die "the program ran on a CPU without LSE"
-    says "not supported by the current CPU"
+    rejects_cpu qemu-aarch64 cortex-a53
 }
 
 test_arm64_object() {

@@ -22,7 +22,7 @@ test_example_of_a_library() {
 }
 
 test_examples_of_reports() {
-    make_shop
+    copy_program shop
     doc_commands reports.md 1
     grep -qF '"profiles":[["training run 1",1]]' shop.html
     grep -qF '"name": "Shop.Program::Main()"' shop.json

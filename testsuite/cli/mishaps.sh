@@ -19,23 +19,18 @@ test_full_disk() {
 test_two_builds_of_one_output() {
     "$aotc" build app.dll -o out -O0 --train "" --save-profile saved.aprof &
     builds app.dll -o out -O0 --train "" --save-profile saved.aprof
-    wait $!
+    ends_with 0 $!
     prints hello ./out
     exits 0 "$aotc" profile show saved.aprof --top 1000 && says Probe
 }
 
 test_crash_is_reported_as_a_bug() {
-    local status=0
     touch app.csproj
     mock_dotnet "echo \$\$ >'$PWD/pid' && exec sleep 60"
     PATH=$PWD/bin:$PATH "$aotc" build app.csproj -o out 2>errors &
-    while [[ ! -s pid ]]; do
-        kill -0 $! || die "the build ended before it ran dotnet"
-        sleep 0.1
-    done
+    await pid $!
     kill -SEGV $!
-    wait $! || status=$?
-    same "$status" 3
+    ends_with 3 $!
     exits 0 cat errors && says "internal error: aotc crashed" "a bug in aotc"
     [[ ! -e out ]] || die "a crash left an output"
 }

@@ -44,22 +44,20 @@ test_instrument_then_profile() {
 
 # Makes shapes.dll, and `counting` from it.
 make_counting() {
-    cp "$(il_of "$root/testsuite/cli/shapes.cs" | sed 's/dll$//')"{dll,runtimeconfig.json} .
+    copy_program shapes
     builds shapes.dll -o counting --instrument
 }
 
 test_profile_counts_every_ending() {
     make_counting
-    local run runs=() status=0
-    for run in 1 2 3 4 5 6; do ./counting 1000 2 >/dev/null & runs+=($!); done
-    wait "${runs[@]}"
+    local runs=()
+    for _ in 1 2 3 4 5 6; do ./counting 1000 2 >/dev/null & runs+=($!); done
+    all_succeed "${runs[@]}"
     ./counting 1000 2 exit >/dev/null
     ./counting 1000 2 wait >printed &
-    run=$!
-    while [[ ! -s printed ]]; do kill -0 "$run" && sleep 0.05; done
-    kill -TERM "$run"
-    wait "$run" || status=$?
-    same "$status" 143
+    await printed $!
+    kill -TERM $!
+    ends_with 143 $!
     same "$(calls_of Shapes::Main counting.aprof) $(calls_of Shapes::Measure counting.aprof) $(calls_of Shapes::Fail counting.aprof)" "8 8,000 24"
     exits 0 "$aotc" profile show counting.aprof && says "virtual call" "cast" "delegate call" "%  Square"
 
@@ -116,7 +114,7 @@ test_stale_and_foreign_profiles() {
 }
 
 test_profiles_of_the_jit() {
-    cp "$(il_of "$root/testsuite/cli/shapes.cs" | sed 's/dll$//')"{dll,runtimeconfig.json} .
+    copy_program shapes
     local expected offset
     expected=$(DOTNET_WritePGOData=1 DOTNET_PGODataPath=jit.txt DOTNET_TieredPGO_InstrumentOnlyHotCode=0 \
         DOTNET_TC_CallCounting=0 DOTNET_TC_OnStackReplacement=0 dotnet shapes.dll 100000 1)
@@ -142,14 +140,9 @@ test_profiles_of_the_jit() {
 test_interrupt_ends_training_and_tidies_up() {
     echo earlier >earlier
     "$aotc" build app.dll -o earlier -O0 --train "wait pid" &
-    local build=$! status=0
-    while [[ ! -s pid ]]; do
-        kill -0 "$build" || die "the build ended before its training run"
-        sleep 0.1
-    done
-    kill -TERM "$build"
-    wait "$build" || status=$?
-    same "$status" 143
+    await pid $!
+    kill -TERM $!
+    ends_with 143 $!
     if kill -0 "$(<pid)" 2>/dev/null; then die "the training run outlived the build"; fi
     same "$(<earlier)" earlier
 }

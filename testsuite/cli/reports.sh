@@ -1,8 +1,6 @@
 # The HTML report, and `aotc why`.
 # shellcheck shell=bash disable=SC2154
 
-make_shop() { cp "$(il_of "$root/testsuite/cli/shop.cs" | sed 's/dll$//')"{dll,runtimeconfig.json} .; }
-
 # Makes page.html. Its hottest method has a name that C# could not give it, and which ends in a byte that is not UTF-8.
 make_page() {
     local name='</script><!--<img src=x onerror="y">\&amp;'\''größe日本' stand_in
@@ -48,7 +46,7 @@ test_slow_report_in_a_browser() {
 }
 
 test_why_tells_what_keeps_a_method() {
-    make_shop
+    copy_program shop
     exits 0 "$aotc" why shop.dll 'Shop.[BP][or]*::*'
     says $'Shop.Book::Finalize() is in the program:\n  finalizes Shop.Book, which is allocated by Shop.Program::Checkout()' \
         $'Shop.Book::Price() is in the program:\n  called by Shop.Cart<Shop.IPriced>::Total(Shop.IPriced[])' \
@@ -81,7 +79,7 @@ test_why_follows_reflection() {
 }
 
 test_why_suggests_near_names() {
-    make_shop
+    copy_program shop
     exits 1 "$aotc" why shop.dll cart.totl -O0 && says shop.dll '"cart.totl"' "did you mean Shop.Cart::Total?"
     misuses why shop.dll && says NAME
     exits 1 "$aotc" why absent.dll Main && says absent.dll "No such file"

@@ -27,6 +27,8 @@ test_vectors_against_scalar_code_v3() { agrees_with_jit x86-64-v3 DOTNET_EnableH
 test_vectors_against_scalar_code_arm64() {
     stride=24 agrees_with_jit armv8-a DOTNET_EnableHWIntrinsic=0 Vector64 'Vector64`1' "${portable[@]::2}" "${numerics[@]}"
 }
+
+# On x64 the JIT runs arm_reference.cs in their place, whatever its setting.
 test_vectors_arm_intrinsics() { stride=8 agrees_with_jit armv8-a DOTNET_TieredCompilation=1 "${arm[@]}"; }
 
 test_vectors_of_the_machine_width() { agrees_with_jit x86-64-v3 DOTNET_EnableAVX512=0 "${numerics[@]}"; }
@@ -56,8 +58,7 @@ test_vectors_supported_by_cpu() {
     same "$(qemu-x86_64 -cpu Westmere out 2>/dev/null)" "4 True False True False False True 1"
     builds bin/sets.dll -o out -O0 --cpu x86-64-v3
     prints "8 True True True True False True 10" ./out
-    said=$(ulimit -c 0 && qemu-x86_64 -cpu Westmere out 2>&1) && die "the program ran on a CPU without AVX2"
-    says "not supported by the current CPU"
+    rejects_cpu qemu-x86_64 Westmere
 }
 
 test_vectors_supported_by_arm_cpu() {
@@ -69,6 +70,5 @@ test_vectors_supported_by_arm_cpu() {
     prints "4 True False True True True True True False False False" qemu-aarch64 -cpu cortex-a53 out
     prints "4 True False True True True True True True True False" qemu-aarch64 -cpu neoverse-n1 out
     builds bin/sets.dll -o out -O0 --target linux-arm64 --cpu armv8-a+dotprod
-    said=$(ulimit -c 0 && qemu-aarch64 -cpu cortex-a53 out 2>&1) && die "the program ran on a CPU without dot products"
-    says "not supported by the current CPU"
+    rejects_cpu qemu-aarch64 cortex-a53
 }

@@ -4,7 +4,7 @@
 windows_sources=$root/testsuite/cli/windows
 mingw=/usr/x86_64-w64-mingw32
 
-# windows_builds INPUT OPTION...
+# windows_builds INPUT OPTION...: Wine's server may have ended while other cases ran.
 windows_builds() {
     start_wine
     builds "$@" --target win-x64
@@ -18,12 +18,6 @@ wine_prints() {
 
 # windows_cc SOURCE [OPTION...]: makes native.obj.
 windows_cc() { clang-19 --target=x86_64-w64-mingw32 -isystem "$mingw/include" -I. -O1 -c -o native.obj "$@"; }
-
-# with_c NAME OPTION...: builds out.exe from NAME.cs and NAME.c.
-with_c() {
-    windows_cc "$windows_sources/$1.c"
-    windows_builds "$(il_of "$windows_sources/$1.cs")" -o out.exe --native-library native.obj --verify "${@:2}"
-}
 
 test_windows_program() {
     windows_builds app.dll -o out.exe
@@ -59,18 +53,19 @@ test_windows_member_functions_and_system_dlls() {
 }
 
 test_windows_unwinds_at_every_instruction() {
-    with_c unwinding
+    windows_cc "$windows_sources/unwinding.c"
+    windows_builds "$(il_of "$windows_sources/unwinding.cs")" -o out.exe --native-library native.obj --verify
     wine_prints "many steps, 0 faults" out.exe
 }
 
 test_windows_profiles() {
-    cp "$(il_of "$root/testsuite/cli/shapes.cs" | sed 's/dll$//')"{dll,runtimeconfig.json} .
+    copy_program shapes
     mkdir bin
     windows_builds shapes.dll -o bin/counting.exe --instrument
     if grep -qF "$PWD" bin/counting.exe; then die "the program holds a path of the machine that built it"; fi
     local runs=()
     for _ in 1 2 3; do wine bin/counting.exe 1000 2 >/dev/null & runs+=($!); done
-    wait "${runs[@]}"
+    all_succeed "${runs[@]}"
     wine bin/counting.exe 1000 2 exit >/dev/null
     same "$(calls_of Shapes::Measure counting.exe.aprof)" 4,000
 

@@ -1,4 +1,4 @@
-# What build tools use: response files, depfiles, knobs and symbol files. testsuite/integration drives the tools.
+# What build tools use: response files, depfiles and symbol files. testsuite/integration drives the tools.
 # shellcheck shell=bash disable=SC2154
 
 test_response_files_as_people_save_them() {
@@ -58,15 +58,4 @@ test_symbol_file() {
     exits 0 llvm-nm-19 out && says "no symbols"
     exits 0 gdb -batch -nx -ex 'info functions Probe' ./out && says Main
     misuses build app.dll -o out.a --kind static --symbol-file out.dbg && says --symbol-file
-}
-
-test_library_is_trained_through_its_main() {
-    compile sums.dll 'public static class Sums {
-        [System.Runtime.InteropServices.UnmanagedCallersOnly(EntryPoint = "twice")]
-        public static int Twice(int n) => 2 * n;
-        static void Main(string[] args) => System.IO.File.WriteAllText(args[0], "trained"); }'
-    builds sums.dll -o libsums.a --kind static -O0 --train marker
-    same "$(cat marker)" trained
-    clang-19 -fuse-ld=lld-19 -x c - -x none libsums.a -lm -o host <<<'int twice(int); int main(void) { return twice(21); }'
-    exits 42 ./host
 }

@@ -1,7 +1,13 @@
-# The examples in the help, the man page and the shells' completion, each held against the real command line.
+# The help, the man page and the shells' completion, each held against the real command line.
 # shellcheck shell=bash disable=SC2154
 
 long_options() { "$aotc" "$@" --help | grep -oP '^  \K--[a-z-]+'; }
+
+test_help_and_version() {
+    exits 0 "$aotc" --help && says build Examples:
+    exits 0 "$aotc" build --help && says --train --cpu Examples: "aotc build app.csproj -o app"
+    exits 0 "$aotc" --version && says "$pack_version"
+}
 
 test_examples_are_good_usage() {
     local example count=0
@@ -12,8 +18,6 @@ test_examples_are_good_usage() {
         ((++count))
     done < <("$aotc" manual | MANWIDTH=200 man -l - | sed -n 's/^ \{12,\}\(aotc [^|]*\)$/\1/p')
     ((count > 10)) || die "only $count examples"
-    exits 0 "$aotc" --help && says Examples:
-    exits 0 "$aotc" build --help && says Examples: "aotc build app.csproj -o app"
 }
 
 test_man_page_has_every_option() {

@@ -156,3 +156,14 @@ test_native_libraries_and_strip() {
     refuses sum.dll -o out --native-library absent.a && says absent.a "No such file"
     misuses build sum.dll -o out --strip -g
 }
+
+test_library_is_trained_through_its_main() {
+    compile sums.dll 'public static class Sums {
+        [System.Runtime.InteropServices.UnmanagedCallersOnly(EntryPoint = "twice")]
+        public static int Twice(int n) => 2 * n;
+        static void Main(string[] args) => System.IO.File.WriteAllText(args[0], "trained"); }'
+    builds sums.dll -o libsums.a --kind static -O0 --train marker
+    same "$(cat marker)" trained
+    clang-19 -fuse-ld=lld-19 -x c - -x none libsums.a -lm -o host <<<'int twice(int); int main(void) { return twice(21); }'
+    exits 42 ./host
+}

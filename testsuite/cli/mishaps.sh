@@ -34,3 +34,13 @@ test_crash_is_reported_as_a_bug() {
     exits 0 cat errors && says "internal error: aotc crashed" "a bug in aotc"
     [[ ! -e out ]] || die "a crash left an output"
 }
+
+test_interrupt_ends_training_and_tidies_up() {
+    echo earlier >earlier
+    "$aotc" build app.dll -o earlier -O0 --train "wait pid" &
+    await pid $!
+    kill -TERM $!
+    ends_with 143 $!
+    if kill -0 "$(<pid)" 2>/dev/null; then die "the training run outlived the build"; fi
+    same "$(<earlier)" earlier
+}

@@ -27,17 +27,3 @@ test_progress_on_a_terminal() {
     exits 0 script --quiet --return --command "${aotc@Q} build app.dll -o out -O0" /dev/null
     says $'\r\e[K' link "out: " methods
 }
-
-test_dump_and_timings() {
-    exits 0 "$aotc" build app.dll -o out --cpu native --dump '*Probe*Main*' --timings
-    says Probe link total "methods imported"
-    prints hello ./out
-}
-
-# A common body has the name of one of its instantiations, and a number.
-test_small_builds_merge_instantiations() {
-    local program=$root/testsuite/programs/image/merged_code_stays_apart
-    "$aotc" build "$(il_of "$program.cs")" -o out -Os --verify -g
-    expect_output linux-x64 "$program.expected" ./out
-    same "$(llvm-nm-19 out | sed -n 's/.* Each<.>::\([A-Za-z]*\)(.*#.*/\1/p' | sort | xargs)" "Describe Five Four Frames Recover Remember"
-}

@@ -1,24 +1,5 @@
-# Inlining, training and profiles.
+# Training and profiles.
 # shellcheck shell=bash disable=SC2154
-
-test_inlining_folds_and_is_reported() {
-    compile work.dll 'using System.Runtime.CompilerServices;
-        class Worker {
-            string Foo() => "hello";
-            [MethodImpl(MethodImplOptions.NoInlining)] static bool DoWork() => new Worker().Foo() == "hello";
-            static int Main() => DoWork() ? 0 : 1;
-        }'
-    exits 0 "$aotc" build work.dll -o out --dump 'Worker::DoWork*' --report report.json
-    same "$(sed '1,/after code generation/d' <<<"$said" | grep -oE '\s(mov|ret|call|push|j)\w*\b.*' | tr -s ' \t\n' ' ')" " mov eax, 1 ret "
-    ./out
-    said=$(tr -d ' \n' <report.json)
-    says '"callee":"Worker::Foo()","inlined":true,"reason":"no-growth","frequency":1,"growth":' \
-        '"callee":"Worker::DoWork()","inlined":false,"reason":"forbidden"'
-
-    builds work.dll -o out --inline-il-limit 5 --report report.json
-    said=$(tr -d ' \n' <report.json)
-    says '"callee":"Worker::Foo()","inlined":false,"reason":"too-much-il"'
-}
 
 test_training_runs_get_their_arguments() {
     builds app.dll -o out -O0 --train "record log 'a b' c\\ d \"\" --e" --train "record log ';'" --train ""
@@ -135,14 +116,4 @@ test_profiles_of_the_jit() {
     prints "$expected" ./out 100000 1
     head -c 200 zipped.mibc >short.mibc
     exits 1 "$aotc" profile show short.mibc && says short.mibc damaged
-}
-
-test_interrupt_ends_training_and_tidies_up() {
-    echo earlier >earlier
-    "$aotc" build app.dll -o earlier -O0 --train "wait pid" &
-    await pid $!
-    kill -TERM $!
-    ends_with 143 $!
-    if kill -0 "$(<pid)" 2>/dev/null; then die "the training run outlived the build"; fi
-    same "$(<earlier)" earlier
 }

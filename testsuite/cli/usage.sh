@@ -1,11 +1,5 @@
-# Help, and words that are wrong usage.
+# Words that are wrong usage.
 # shellcheck shell=bash disable=SC2154
-
-test_help_and_version() {
-    exits 0 "$aotc" --help && says build
-    exits 0 "$aotc" build --help && says --train --cpu
-    exits 0 "$aotc" --version && says "$pack_version"
-}
 
 test_wrong_usage() {
     misuses

@@ -14,18 +14,6 @@ rebuilds() {
         s/.*Building C object .*\/(.*)\.o$/\1/p' <<<"$said" | sort | xargs)" "$1"
 }
 
-# A program that adds its arguments to the file that the first names, and says how it was compiled.
-write_logger() {
-    cat >"$1" <<'END'
-if (args.Length > 0) System.IO.File.AppendAllText(args[0], string.Join('|', args[1..]) + "\n");
-#if DEBUG
-System.Console.WriteLine("debug");
-#else
-System.Console.WriteLine(System.Runtime.InteropServices.RuntimeInformation.RuntimeIdentifier);
-#endif
-END
-}
-
 test_cmake_program_example() { follow cmake.md "A program"; }
 
 test_cmake_library_example() {

@@ -1,16 +1,6 @@
 # dotnet publish, and aotc build on a project.
 # shellcheck shell=bash disable=SC2154,SC2016
 
-# write_csproj PROPERTIES [ITEMS [REST]]
-write_csproj() {
-    cat >app.csproj <<END
-<Project Sdk="Microsoft.NET.Sdk">
-  <PropertyGroup><OutputType>Exe</OutputType><TargetFramework>net10.0</TargetFramework>$1</PropertyGroup>
-  <ItemGroup>${2:-}</ItemGroup>${3:-}
-</Project>
-END
-}
-
 # write_aot_csproj PROPERTIES [ITEMS]
 write_aot_csproj() {
     write_csproj "<PublishAot>true</PublishAot>$1" "${2:-}" "<Import Project=\"$prefix/share/aotc/msbuild/Aotc.targets\"/>"

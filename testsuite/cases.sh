@@ -36,5 +36,5 @@ list_cases() {
     local twice
     twice=$(grep -ohE '^\w+\(\) ' "$0" "${subjects[@]}" | sort | uniq -d)
     [[ ! $twice ]] || die "defined twice, so that one hides the other:" "$twice"
-    compgen -A function test_ | sed 's/^test_//' | if [[ ${FULL:-} == 1 ]]; then cat; else grep -v ^slow_; fi
+    compgen -A function test_ | sed 's/^test_//' | if [[ ${FULL:-} ]]; then cat; else grep -v ^slow_; fi
 }

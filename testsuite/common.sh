@@ -140,6 +140,7 @@ runner_of() {
 
 # choose_options MODE[@TARGET] [TRAINING_ARGUMENTS]: sets `target`, and the `options` with which aotc builds in that mode.
 # MODE is O0, O2, Os, v3 (the CPU), train, a stress mode whose seed is $SEED, or several of those joined by +.
+# All but O0 have --verify, unless UNVERIFIED is set.
 choose_options() {
     local mode modes
     IFS=@ read -r mode target <<<"$1"
@@ -156,6 +157,12 @@ choose_options() {
         esac
     done
     [[ $target != win-x64 ]] || options+=(--native-library "$(wine_suspension)")
+}
+
+# build_program ASSEMBLY: builds program.exe with those `options`, and first prints the command, for repeating a failure.
+build_program() {
+    echo "$aotc build $1 -o program.exe ${options[*]@Q}"
+    timeout --foreground --verbose 1200 "$aotc" build "$1" -o program.exe "${options[@]}"
 }
 
 # expect_output TARGET FILE PROGRAM [ARGUMENT...]: the program must print the file's text, and exit with status 0.

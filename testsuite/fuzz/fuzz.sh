@@ -1,4 +1,4 @@
-# What `run`, `hunt` and `reduce` share: a seed's program, and what becomes of each of its tests under the JIT and aotc.
+# What the scripts here share: a seed's program, and what becomes of each of its tests under the JIT and aotc.
 # A mode is as for `choose_options`, and may have `mistrain` in place of `train`, which trains on other input.
 # shellcheck shell=bash
 source "$(dirname "${BASH_SOURCE[0]}")/../common.sh"
@@ -8,6 +8,12 @@ classes=${CLASSES:-30}
 
 # Without optimization the JIT is seldom wrong.
 jit=(env DOTNET_TieredCompilation=0 DOTNET_JITMinOpts=1 dotnet)
+
+enter_empty() {
+    rm -rf "$1"
+    mkdir -p "$1"
+    cd "$1" || exit
+}
 
 # generate SEED: writes program.cs.
 generate() {

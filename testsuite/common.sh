@@ -1,5 +1,5 @@
 # What `dev`, the test suites and the benchmark share: where things are, the .NET SDK, and a way to run test cases.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 
 set -euo pipefail
 shopt -s inherit_errexit nullglob

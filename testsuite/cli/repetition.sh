@@ -1,5 +1,5 @@
 # Rounds of the repeatable phases.
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
 
 # folds METHODS [OPTION...]: the code of just these methods of Cases in rounds.cs comes down to `return 42`.
 folds() {

@@ -1,5 +1,5 @@
 # The HTML report.
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
 
 # Makes page.html. Its hottest method has a name that C# could not give it, and which ends in a byte that is not UTF-8.
 make_page() {

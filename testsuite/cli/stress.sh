@@ -1,5 +1,5 @@
 # What provokes and isolates faults of the compiler: limits, stress modes, repeated attempts and bisection.
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
 
 without_times() { grep -v '"seconds"' "$1"; }
 

@@ -67,7 +67,7 @@ TEST_CASE("a test of a generic argument folds, and its dead branches are not imp
 TEST_CASE("small structs travel as their fields, and large ones by address") {
     CHECK(pieces_of(type_named("System.Span`1[System.Byte]")) == Pieces{{0, Access::ByRef}, {8, Access::I32}});
     CHECK(pieces_of(type_named("System.Guid")) == Pieces{{0, Access::I64}, {8, Access::I64}});
-    CHECK(pieces_of(type_named("System.ValueTuple"))->empty());
+    CHECK(pieces_of(type_named("System.ValueTuple")) == Pieces{});
     CHECK(!pieces_of(type_named("System.Numerics.Matrix4x4")));
 
     const Signature signature{

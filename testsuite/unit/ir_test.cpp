@@ -89,7 +89,7 @@ int64_t parse_literal(StringRef text, Type type, Heap& heap) {
     return type == Type::I32 ? int32_t(bits) : bits;
 }
 
-// `name(arguments)`, then perhaps `== results` or `throws Type`.
+// `name(arguments)`, then `== results`, `throws Type`, or nothing if it only has to return.
 void check_run(StringRef text, const Function& before, const Function& after) {
     text = text.split('(').second;
     Heap heap;
@@ -110,7 +110,7 @@ void check_run(StringRef text, const Function& before, const Function& after) {
     else if (text.consume_front("=="))
         CHECK(original.results == parse_all(before.results));
     else
-        CHECK(text.empty());
+        CHECK((text.empty() && original.exception.empty()));
 }
 
 uint32_t loop_depth(const Function& function, Block block) {
@@ -134,14 +134,24 @@ void check_instruction(StringRef fate, Value value, const Function& before, cons
         FAIL("an instruction is kept, removed, hoisted or moved, or stays");
 }
 
+bool starts_with_op(StringRef text) {
+    const StringRef name = text.take_until([](char c) { return c == ' ' || c == '.'; });
+    return llvm::any_of(effect::kOps, [&](const effect::OpInfo& op) { return name == StringRef(op.name); });
+}
+
 // `2 blocks`, `0 gc_words`, or a number of instructions that start with some text: `1 load.i32`, `1 return 7`.
 void check_count(StringRef claim, const Function& function) {
+    INFO(claim.str());
     const auto [number, subject] = claim.split(' ');
     size_t count = 0;
-    if (subject == "blocks") count = function.reverse_post_order().size();
-    if (subject == "slots") count = function.clone().slots.size();
-    if (subject == "gc_words")
+    if (subject == "blocks")
+        count = function.reverse_post_order().size();
+    else if (subject == "slots")
+        count = function.clone().slots.size();
+    else if (subject == "gc_words")
         for (const SlotData& slot : function.slots) count += slot.gc_words.size();
+    else
+        REQUIRE(starts_with_op(subject)); // a misspelt one would always count 0
     for (const Block block : function.reverse_post_order()) {
         for (const Value value : function[block].insts) {
             const std::string line = to_string(function, value);
@@ -149,8 +159,19 @@ void check_count(StringRef claim, const Function& function) {
             count += rest.consume_front(subject) && (rest.empty() || StringRef(" .,").contains(rest.front()));
         }
     }
-    INFO(claim.str());
     CHECK(count == std::stoul(number.str()));
+}
+
+void check_comment(const ParsedFunction::Comment& comment, const Function& before, const Function& after) {
+    auto [word, text] = StringRef(comment.text).split(' ');
+    if (word == "run:")
+        check_run(text, before, after);
+    else if (word == "expect:" && comment.value != Value::None)
+        check_instruction(text, comment.value, before, after);
+    else if (word == "expect:")
+        for (const StringRef claim : take_list(text)) check_count(claim, after);
+    else if (word.contains(':') && word != "phases:")
+        FAIL("a comment can ask for phases, a run or an expectation");
 }
 
 void run_phases(StringRef names, Function& function) {
@@ -197,7 +218,7 @@ void check_file(const std::string& path) {
                          [](const auto& comment) { return StringRef(comment.text).trim() == "profiled"; }))
             copy.function.profiled_calls = 1;
         verify(original.function);
-        // The least change that a float can have is over 1e-8 of it.
+        // Rounding in the probabilities must not change the code.
         const std::vector<uint8_t> code = code_after_nudge(original.function, phases, 0);
         CHECK(code_after_nudge(original.function, phases, 1) == code);
         CHECK(code_after_nudge(original.function, phases, -1) == code);
@@ -205,13 +226,7 @@ void check_file(const std::string& path) {
         INFO(to_string(copy.function));
         for (const auto& comment : original.comments) {
             INFO("line ", comment.line, ": ", comment.text);
-            StringRef text = comment.text;
-            if (text.consume_front("run: ")) check_run(text, original.function, copy.function);
-            if (!text.consume_front("expect: ")) continue;
-            if (comment.value != Value::None)
-                check_instruction(text, comment.value, original.function, copy.function);
-            else
-                for (const StringRef claim : take_list(text)) check_count(claim, copy.function);
+            check_comment(comment, original.function, copy.function);
         }
     }
 }

@@ -67,6 +67,7 @@ TEST_CASE("every called slot has its own place in the vtable of each receiver") 
         }
     }
     REQUIRE(reachable.slots.size() > 100);
+    REQUIRE(llvm::any_of(reachable.slots, [](const CalledSlot& called) { return called.receivers.size() > 1; }));
 
     const DispatchTables tables(reachable, runtime.symbols);
     for (const CalledSlot& called : reachable.slots)

@@ -123,6 +123,7 @@ TEST_CASE("every method of the pack without IL is accounted for") {
 TEST_CASE("a P/Invoke is direct only into the pack's archives and the system's core") {
     Runtime runtime = runtime_with({});
     std::map<std::string_view, unsigned> direct, lazy;
+    std::map<std::string, bool> transitions;
     for (const TypeDesc* type : pack_types().core_library()->types())
         for (const MethodDesc* method : type->methods()) {
             if (!method->is_pinvoke()) continue;
@@ -130,12 +131,13 @@ TEST_CASE("a P/Invoke is direct only into the pack's archives and the system's c
                 if (il::pinvoke_of_cell_accessor(callee) == method) ++lazy[method->pinvoke()->library];
                 const std::optional<il::NativeImport> import = il::native_import(runtime, callee);
                 if (import && import->symbol == method->pinvoke()->name) ++direct[method->pinvoke()->library];
-                if (import && import->symbol == "SystemNative_GetErrNo") CHECK(!import->transition);
-                if (import && import->symbol == "SystemNative_Read") CHECK(import->transition);
+                if (import) transitions[import->symbol] = import->transition;
             }
         }
     CHECK((direct["*"] > 0 && direct["libSystem.Native"] > 0 && direct["Normaliz.dll"] == 0));
     CHECK((lazy["*"] == 0 && lazy["libSystem.Native"] == 0 && lazy["Normaliz.dll"] > 0));
+    CHECK(!transitions.at("SystemNative_GetErrNo"));
+    CHECK(transitions.at("SystemNative_Read"));
 }
 
 TEST_CASE("feature switches fold") {
@@ -180,7 +182,7 @@ TEST_CASE("resource strings resolve") {
     CHECK(il::resource_string(keys, getter) == u"Arg_DivideByZero");
 }
 
-TEST_CASE("default comparers") {
+TEST_CASE("a default comparer suits its type argument") {
     Runtime runtime = runtime_with({});
     const auto choose = [&](std::string comparer, std::string argument) {
         return il::default_comparer(runtime,

@@ -1,8 +1,10 @@
 // The runtime pack in the NuGet cache, for tests that need real assemblies.
 #pragma once
 
+#include "frontend/runtime/runtime.h"
 #include "frontend/types/type_name.h"
 #include "frontend/types/type_system.h"
+#include "link/pack.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -13,7 +15,7 @@ namespace aotc::testing {
 inline std::filesystem::path pack_folder() {
     const char* packages = std::getenv("NUGET_PACKAGES");
     std::filesystem::path cache = packages ? packages : std::filesystem::path(std::getenv("HOME")) / ".nuget/packages";
-    return cache / "microsoft.netcore.app.runtime.nativeaot.linux-x64/10.0.12/runtimes/linux-x64";
+    return cache / "microsoft.netcore.app.runtime.nativeaot.linux-x64" / link::kPackVersion / "runtimes/linux-x64";
 }
 
 inline std::string core_library_path() { return pack_folder() / "native/System.Private.CoreLib.dll"; }
@@ -30,6 +32,12 @@ inline std::vector<std::string> pack_assemblies() {
 inline TypeSystem& pack_types() {
     static TypeSystem system(core_library_path(), pack_assemblies());
     return system;
+}
+
+// Shared by the tests, for the default target and without knobs.
+inline Runtime& pack_runtime() {
+    static Runtime runtime(pack_types(), TargetFacts(), {});
+    return runtime;
 }
 
 inline const TypeDesc* type_named(std::string_view name) { return parse_type_name(name, pack_types().core_library()); }

@@ -1,5 +1,4 @@
 // The two measures that keep later rounds from doing harm.
-#include "frontend/runtime/runtime.h"
 #include "opt/analysis/fingerprint.h"
 #include "opt/analysis/running_cost.h"
 #include "opt/ir/parser.h"
@@ -13,9 +12,7 @@ using namespace aotc::testing;
 
 namespace {
 
-Function parse(Runtime& runtime, const std::string& text) {
-    return std::move(parse_functions(text, runtime).front().function);
-}
+Function parse(const std::string& text) { return std::move(parse_functions(text, pack_runtime()).front().function); }
 
 // A loop that needs `count` invariant values on one trip in ten. `on_every_trip` is more code for it.
 std::string loop_with_invariants(int count, bool are_hoisted, const std::string& on_every_trip = "") {
@@ -34,10 +31,9 @@ std::string loop_with_invariants(int count, bool are_hoisted, const std::string&
 } // namespace
 
 TEST_CASE("hoisting lowers the running cost only while there are registers") {
-    Runtime runtime(pack_types(), TargetFacts(), {});
     const auto gains = [&](int count, const std::string& on_every_trip) {
         const auto cost = [&](bool are_hoisted) {
-            return running_cost(parse(runtime, loop_with_invariants(count, are_hoisted, on_every_trip)));
+            return running_cost(parse(loop_with_invariants(count, are_hoisted, on_every_trip)));
         };
         return cost(false).exceeds(cost(true));
     };
@@ -47,11 +43,10 @@ TEST_CASE("hoisting lowers the running cost only while there are registers") {
 }
 
 TEST_CASE("a fingerprint ignores numbering, and nothing else") {
-    Runtime runtime(pack_types(), TargetFacts(), {});
-    Function function = parse(runtime, loop_with_invariants(2, false));
+    Function function = parse(loop_with_invariants(2, false));
     const uint64_t original = fingerprint(function);
     CHECK(fingerprint(function.clone()) == original);
-    CHECK(fingerprint(parse(runtime, loop_with_invariants(2, true))) != original);
+    CHECK(fingerprint(parse(loop_with_invariants(2, true))) != original);
 
     // One phase rewrites an instruction, and another builds it anew as it was.
     Value& first = function[Block(3)].insts.front();

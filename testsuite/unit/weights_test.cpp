@@ -1,5 +1,4 @@
 // The weights that follow from the probabilities of edges.
-#include "frontend/runtime/runtime.h"
 #include "opt/analysis/weights.h"
 #include "opt/ir/parser.h"
 #include "testsuite/unit/pack.h"
@@ -9,7 +8,6 @@
 using namespace aotc;
 
 TEST_CASE("a block weighs what flows into it, also in cycles with several entries") {
-    Runtime runtime(testing::pack_types(), TargetFacts(), {});
     const auto parsed = parse_functions(R"(
 func machine(x: i32) {
 start:
@@ -28,7 +26,7 @@ done:
   return
 }
 )",
-                                        runtime);
+                                        testing::pack_runtime());
     const Function& function = parsed.front().function;
     const BlockWeights weights = block_weights(function);
     const std::vector<Block> order = function.reverse_post_order();

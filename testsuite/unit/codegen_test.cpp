@@ -84,13 +84,13 @@ std::array<Batch, 3> all_batches() {
 
 // Many variables that live through branches, loops, tries and calls. They start as slots, which promotion turns to
 // phis.
-class Program {
+class LiveValues {
 public:
     static constexpr uint32_t kParameters = 7; // and an object
     static constexpr uint32_t kArguments = 8;
     static constexpr uint32_t kTableSize = 64;
 
-    Program(Function& function, Dice& dice) : builder_(function), dice_(dice) {
+    LiveValues(Function& function, Dice& dice) : builder_(function), dice_(dice) {
         std::vector<Value> seeds;
         for (uint32_t i = 0; i < kParameters; ++i) seeds.push_back(add_parameter(builder_, Type::I64));
         const Value object = add_parameter(builder_, Type::Ref);
@@ -225,11 +225,8 @@ private:
         std::vector<Block> arms = {builder_.new_block(), dice_.one_in(2) ? join : builder_.new_block()};
         if (dice_.one_in(4)) {
             arms.push_back(builder_.new_block());
-            auto& tables = builder_.function.switch_tables;
-            tables.push_back({{0, 2, 1}, uint32_t(dice_.below(3))});
-            builder_.append({.op = Op::Switch, .number = int64_t(tables.size() - 1)},
-                            builder_.binary(Op::And, operand(Type::I32), builder_.i32(3)));
-            for (const Block arm : arms) builder_.function.add_edge(builder_.block, arm, 1.0F / 3);
+            const SwitchTable table{{0, 2, 1}, uint32_t(dice_.below(3))};
+            build_switch(builder_, table, builder_.binary(Op::And, operand(Type::I32), builder_.i32(3)), arms);
         } else {
             builder_.branch(test(), arms[0], arms[1], dice_.pick({0.0F, 0.01F, 0.5F, 0.9F, 1.0F}));
         }
@@ -297,12 +294,12 @@ TEST_CASE("machine code keeps many values through branches, loops and calls") {
     for (Batch& batch : all_batches()) {
         for (int round = 0; round < 250; ++round) {
             Function& function = batch.add_function(&runtime);
-            Program(function, dice).finish();
+            LiveValues(function, dice).finish();
             for (const auto phase : {promote_slots, simplify, remove_dead_code})
                 if (!dice.one_in(8)) phase(function);
             for (int run = 0; run < 3; ++run) {
                 std::vector<int64_t> x;
-                for (uint32_t i = 0; i < Program::kParameters; ++i) x.push_back(dice.bits(Type::I64));
+                for (uint32_t i = 0; i < LiveValues::kParameters; ++i) x.push_back(dice.bits(Type::I64));
                 x.push_back(object);
                 batch.add_run({{x[0], x[1], x[2], x[3], x[4], x[5], x[6], kObject}}, interpret(function, x, heap));
             }

@@ -145,7 +145,7 @@ private:
             case 9:
             case 10:
             case 11: choose(depth - 1); break;
-            case 12: dice_.one_in(2) ? choose_among(depth - 1) : guard(depth - 1); break;
+            case 12: dice_.one_in(2) ? choose_among(depth - 1) : protect(depth - 1); break;
             default: repeat(depth - 1);
             }
         }
@@ -199,12 +199,11 @@ private:
     }
     void choose_among(int depth) {
         const std::array arms{builder_.new_block(), builder_.new_block(), builder_.new_block()};
-        function_.switch_tables.push_back({{0, 1, uint32_t(dice_.below(3)), 2}, uint32_t(dice_.below(3))});
-        builder_.append({.op = Op::Switch, .number = int64_t(function_.switch_tables.size() - 1)}, simple());
-        for (const Block arm : arms) function_.add_edge(builder_.block, arm, 1.0F / 3);
+        const SwitchTable table{{0, 1, uint32_t(dice_.below(3)), 2}, uint32_t(dice_.below(3))};
+        build_switch(builder_, table, simple(), arms);
         fill(arms, depth);
     }
-    void guard(int depth) {
+    void protect(int depth) {
         const Block entry = builder_.block;
         const Block exit = builder_.new_block();
         builder_.append({.op = Op::EnterTry, .number = int64_t(function_.regions.size())});
@@ -317,7 +316,7 @@ TEST_CASE("the global phases, in any order, keep what random methods do, and com
         for (int trial = 0; trial < 12; ++trial) {
             Heap heap;
             const std::vector<int64_t> arguments = random_arguments(dice, heap);
-            REQUIRE(agree(original, optimized, arguments, heap));
+            require_agreement(original, optimized, arguments, heap);
         }
     }
 }

@@ -44,14 +44,13 @@ inline Value add_parameter(Builder& builder, Type type) {
     return builder.append({.op = Op::Param, .type = type, .number = int64_t(builder.function.parameters.size() - 1)});
 }
 
-inline bool agree(const Function& before, const Function& after, llvm::ArrayRef<int64_t> arguments,
-                  const Heap& heap = {}) {
+inline void require_agreement(const Function& before, const Function& after, llvm::ArrayRef<int64_t> arguments,
+                              const Heap& heap = {}) {
     const Execution expected = interpret(before, arguments, heap);
     const Execution found = interpret(after, arguments, heap);
     if (expected != found)
         FAIL(to_string(before), to_string(after), "given ", Execution{arguments.vec()}.to_string(), "\nthe first ",
              expected.to_string(), "\nthe second ", found.to_string());
-    return expected == found;
 }
 
 // Unfolded expressions, which often share operands, as the rules need them to.
@@ -146,6 +145,14 @@ private:
     Dice& dice_;
     std::vector<Value> made_;
 };
+
+// Ends the block with a switch whose arms are equally likely.
+inline void build_switch(Builder& builder, const SwitchTable& table, Value index, llvm::ArrayRef<Block> arms) {
+    auto& tables = builder.function.switch_tables;
+    tables.push_back(table);
+    builder.append({.op = Op::Switch, .number = int64_t(tables.size() - 1)}, index);
+    for (const Block arm : arms) builder.function.add_edge(builder.block, arm, 1 / float(arms.size()));
+}
 
 // A try with one or two handlers. `sequence` builds statements that nest at most as deep as it is told.
 inline void build_random_try(Builder& builder, Dice& dice, int depth, llvm::function_ref<void(int)> sequence,

@@ -78,7 +78,7 @@ private:
             case 7: choose(depth - 1); break;
             case 8: repeat(depth - 1); break;
             case 9:
-            case 10: guard(depth - 1); break;
+            case 10: protect(depth - 1); break;
             default: store();
             }
         }
@@ -90,12 +90,10 @@ private:
         if (used == 2) {
             builder_.branch(test(), arms[0], arms[1]);
         } else {
-            auto& tables = builder_.function.switch_tables;
-            tables.push_back({{uint32_t(dice_.below(3)), uint32_t(dice_.below(3)), 1}, uint32_t(dice_.below(3))});
+            const SwitchTable table{{uint32_t(dice_.below(3)), uint32_t(dice_.below(3)), 1}, uint32_t(dice_.below(3))};
             const Value index =
                 builder_.unary(Op::Narrow, Type::I32, builder_.binary(Op::UShr, bits(), builder_.i32(62)));
-            builder_.append({.op = Op::Switch, .number = int64_t(tables.size() - 1)}, index);
-            for (const Block arm : arms) builder_.function.add_edge(builder_.block, arm, 1.0F / 3);
+            build_switch(builder_, table, index, arms);
         }
         for (size_t i = 0; i < used; ++i) {
             builder_.block = arms[i];
@@ -121,7 +119,7 @@ private:
         builder_.branch(left, head, exit);
         builder_.block = exit;
     }
-    void guard(int depth) {
+    void protect(int depth) {
         build_random_try(builder_, dice_, depth, [&](int inner) { sequence(inner); }, [&] { return test(); });
     }
 
@@ -146,7 +144,7 @@ TEST_CASE("folding keeps the value of random expressions") {
         for (int run = 0; run < 6; ++run) {
             std::vector<int64_t> arguments;
             for (const Type type : original.parameters) arguments.push_back(dice.bits(type));
-            REQUIRE(agree(original, folded, arguments));
+            require_agreement(original, folded, arguments);
         }
     }
 }
@@ -194,6 +192,6 @@ TEST_CASE("promotion and clean-up keep what random statements do") {
             REQUIRE_FALSE(bool(phase(function)));
         }
         for (int run = 0; run < 4; ++run)
-            REQUIRE(agree(original, function, {int64_t(dice.below(UINT64_MAX)), object}, heap));
+            require_agreement(original, function, {int64_t(dice.below(UINT64_MAX)), object}, heap);
     }
 }

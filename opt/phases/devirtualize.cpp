@@ -190,28 +190,13 @@ void apply(Builder& builder, InstGroup group, const Decision& decision) {
 } // namespace
 
 Changes devirtualize(Function& function, const Surroundings& surroundings) {
-    llvm::SmallDenseMap<uint32_t, Decision> decisions;
-    llvm::SmallVector<Block, 8> blocks;
     Analysis analysis(function, surroundings);
-    for (const Block block : function.reverse_post_order()) {
-        const size_t decided_before = decisions.size();
-        for (const Value value : function[block].insts)
-            if (std::optional<Decision> decision = analysis.decide(value))
-                decisions.try_emplace(index_of(value), std::move(*decision));
-        if (decisions.size() != decided_before) blocks.push_back(block);
-    }
-    if (decisions.empty()) return {};
-
     Changes changes = change::Flow | change::Values | change::Uses;
-    for (const Block block : blocks) {
-        expand_block(function, block, [&](Builder& builder, InstGroup group) {
-            const auto found = decisions.find(index_of(group[0]));
-            if (found == decisions.end()) return;
-            const Op op = function[group[0]].op;
-            changes |= op == Op::CallVirtual ? change::Calls : change::Constants | change::Guards;
-            apply(builder, group, found->second);
-        });
-    }
+    const auto expand = [&](Builder& builder, InstGroup group, const Decision& decision) {
+        changes |= function[group[0]].op == Op::CallVirtual ? change::Calls : change::Constants | change::Guards;
+        apply(builder, group, decision);
+    };
+    if (!decide_then_expand(function, [&](Value value) { return analysis.decide(value); }, expand)) return {};
     function.remove_unreachable_blocks();
     function.sweep();
     return changes;

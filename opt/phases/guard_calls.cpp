@@ -179,23 +179,8 @@ bool has_candidate(const Function& function, const Surroundings& surroundings) {
 
 Changes guard_calls(Function& function, const Surroundings& surroundings) {
     if (!has_candidate(function, surroundings)) return {};
-    llvm::SmallDenseMap<uint32_t, Plan> plans;
-    llvm::SmallVector<Block, 8> blocks;
     Planner planner(function, surroundings);
-    for (const Block block : function.reverse_post_order()) {
-        const size_t planned_before = plans.size();
-        for (const Value value : function[block].insts)
-            if (std::optional<Plan> plan = planner.plan(value)) plans.try_emplace(index_of(value), std::move(*plan));
-        if (plans.size() != planned_before) blocks.push_back(block);
-    }
-    if (plans.empty()) return {};
-
-    for (const Block block : blocks) {
-        expand_block(function, block, [&](Builder& builder, InstGroup group) {
-            if (const auto found = plans.find(index_of(group[0])); found != plans.end())
-                guard(builder, group, found->second);
-        });
-    }
+    if (!decide_then_expand(function, [&](Value value) { return planner.plan(value); }, guard)) return {};
     function.sweep();
     return change::Calls | change::Flow | change::Types | change::Values;
 }

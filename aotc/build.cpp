@@ -175,8 +175,7 @@ private:
         request.references.insert(request.references.begin(), unpack_support_assembly(scratch_.path()));
         std::vector<std::string> inputs = options_.named_inputs();
         inputs.push_back(request.entry_assembly);
-        for (const char* extension : {".runtimeconfig.json", ".deps.json"})
-            inputs.push_back(fs::path(request.entry_assembly).replace_extension(extension));
+        llvm::append_range(inputs, options_.companion_files());
         llvm::append_range(inputs, request.references);
         check_not_overwritten(inputs, options_.output, "-o");
         check_not_overwritten(inputs, options_.symbol_file, "--symbol-file");
@@ -309,6 +308,10 @@ std::vector<std::string> BuildOptions::named_inputs() const {
     for (const auto* some : {&profiles, &descriptors, &native_libraries, &other_inputs})
         llvm::append_range(paths, *some);
     return paths;
+}
+
+std::vector<std::string> BuildOptions::companion_files() const {
+    return {fs::path(input).replace_extension(".runtimeconfig.json"), fs::path(input).replace_extension(".deps.json")};
 }
 
 void build(const BuildOptions& options) { Build(options).run(); }

@@ -47,6 +47,8 @@ struct BuildOptions {
 
     // The files that the build reads, other than assemblies.
     [[nodiscard]] std::vector<std::string> named_inputs() const;
+    // The runtime configuration and the list of dependencies that lie beside the input, if it has them.
+    [[nodiscard]] std::vector<std::string> companion_files() const;
     [[nodiscard]] bool is_library() const {
         return kind == OutputKind::SharedLibrary || kind == OutputKind::StaticLibrary;
     }

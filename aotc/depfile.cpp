@@ -39,8 +39,8 @@ Depfile::Depfile(const BuildOptions& options) : options_(options), file_(options
 }
 
 std::vector<fs::path> Depfile::inputs(const std::vector<std::string>& assemblies, const fs::path& scratch) const {
-    std::vector<fs::path> paths = {fs::path(options_.input).replace_extension(".runtimeconfig.json"),
-                                   fs::path(options_.input).replace_extension(".deps.json")};
+    std::vector<fs::path> paths;
+    llvm::append_range(paths, options_.companion_files());
     for (const fs::path assembly : assemblies) {
         paths.push_back(assembly);
         llvm::append_range(paths, satellite_paths(assembly, assembly.stem().native()));

@@ -68,8 +68,7 @@ Value final_call(const Function& function, Block block) {
 
 bool has_register_arguments(const Function& function, const Target& target, Value call) {
     const llvm::ArrayRef<Value> arguments = function.operands(call).drop_back(function[call].op == Op::CallIndirect);
-    return llvm::none_of(target.plan_call_with(function, arguments).arguments,
-                         [](CallPlan::Argument place) { return place.reg == kNoReg; });
+    return target.plan_call_with(function, arguments).is_all_in_registers();
 }
 
 } // namespace

@@ -43,6 +43,10 @@ struct CallPlan {
 
     llvm::SmallVector<Argument, 8> arguments;
     uint32_t stack_size = 0;
+
+    [[nodiscard]] bool is_all_in_registers() const {
+        return llvm::none_of(arguments, [](Argument place) { return place.reg == kNoReg; });
+    }
 };
 
 // Writes one method's instructions into a CodeBuffer, whose first labels are those of the blocks.

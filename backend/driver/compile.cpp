@@ -66,6 +66,8 @@ void StageClock::end_stage() {
         stages_.back().seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }
 
+bool Compilation::shares_code() const { return request.code.level != OptLevel::None && !profiling.instrumentation(); }
+
 CompileResult compile(const CompileRequest& request) {
     StageClock clock(request);
     clock.begin("load");
@@ -104,9 +106,7 @@ CompileResult compile(const CompileRequest& request) {
     } else {
         clock.begin("write");
         const DebugRequest debug{sources, workers, request.code.level == OptLevel::None};
-        // A profile tells instantiations apart by their addresses, and so does a debugger, to know their variables'
-        // types.
-        const bool folds = request.code.level != OptLevel::None && !profiling.instrumentation();
+        const bool folds = compilation.shares_code();
         const FoldedMethods folded = folds ? fold_identical_code(code, program.reachable) : FoldedMethods();
         if (folds) merge_instantiations(compilation, program.reachable, folded, code);
         const ImageSummary image = write_image(program, code, folded, profiling.instrumentation(), request.object_path,

@@ -76,8 +76,7 @@ private:
         auto parameters = function.parameters;
         parameters.push_back(Type::I64);
         const mir::CallPlan plan = platform_of(runtime_.target).code_generator(runtime_.target).plan_call(parameters);
-        return !function.called_from_native && !calls_itself(function) &&
-               llvm::none_of(plan.arguments, [](mir::CallPlan::Argument place) { return place.reg == mir::kNoReg; });
+        return !function.called_from_native && !calls_itself(function) && plan.is_all_in_registers();
     }
 
     [[nodiscard]] std::vector<Group> groups_of(std::span<Member> members) const {
@@ -164,8 +163,8 @@ private:
 } // namespace
 
 bool may_merge(const Compilation& compilation, const MethodJob& job) {
-    return compilation.pipeline.options.level == OptLevel::Size && job.effort != Effort::None && job.heat == 0 &&
-           job.method != job.method->definition();
+    return compilation.pipeline.options.level == OptLevel::Size && compilation.shares_code() &&
+           job.effort != Effort::None && job.heat == 0 && job.method != job.method->definition();
 }
 
 void merge_instantiations(Compilation& compilation, const Reachable& reachable, const FoldedMethods& folded,

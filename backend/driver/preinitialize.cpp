@@ -10,13 +10,12 @@
 namespace aotc {
 namespace {
 
-// Shared code that looks up statics no longer marks the place of those that it names.
+// The rules go by the base: a place is only a hint, which shared code, for one, does without.
 bool loads_static(const Function& function, Value value) {
     const Inst& inst = function[value];
     if (inst.op != Op::Load) return false;
     const Op base = function[function.operand(value, 0)].op;
-    return inst.place == Place::Static ||
-           (inst.place == Place::Unknown && (base == Op::Address || base == Op::GcStatics));
+    return inst.place == Place::Static || base == Op::Address || base == Op::GcStatics;
 }
 
 // This is not left to a phase, which can be turned off: the statics that it folds have no value at run time.

@@ -55,6 +55,10 @@ struct Compilation {
     MethodJobs jobs;
     llvm::DenseSet<const MethodDesc*> called_unseen; // in the imported program: see Reachability
     FieldTypes field_types;
+
+    // Whether instantiations may share code. A profile tells them apart by their addresses, and so does a debugger, to
+    // know their variables' types.
+    [[nodiscard]] bool shares_code() const;
 };
 
 // Imports every method that the program may need. Throws InputError with all the errors that it met.

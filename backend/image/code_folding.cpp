@@ -7,6 +7,7 @@
 
 #include "frontend/runtime/symbol.h"
 #include "frontend/types/method_desc.h"
+#include "opt/program/key.h"
 #include "opt/program/reachable.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -16,26 +17,17 @@
 namespace aotc {
 namespace {
 
-// Numbers what is written to it: equal writings get equal numbers.
-class Classes {
+// Numbers keys, one after another: equal keys get equal numbers.
+class Classes : public Key {
 public:
-    template <typename... Scalars> void put(Scalars... values) {
-        // NOLINTNEXTLINE(bugprone-sizeof-expression)
-        (key_.append(reinterpret_cast<const char*>(&values), sizeof(Scalars)), ...);
-    }
-    void put_bytes(llvm::ArrayRef<uint8_t> bytes) {
-        put(bytes.size());
-        key_.append(bytes.begin(), bytes.end());
-    }
     uint32_t finish() {
-        const uint32_t number = numbers_.try_emplace(key_, numbers_.size()).first->second;
-        key_.clear();
+        const uint32_t number = numbers_.try_emplace(bytes, numbers_.size()).first->second;
+        bytes.clear();
         return number;
     }
     [[nodiscard]] size_t count() const { return numbers_.size(); }
 
 private:
-    std::string key_;
     llvm::StringMap<uint32_t> numbers_;
 };
 
@@ -88,8 +80,8 @@ private:
             const MachineCode& code = *candidate.code;
             classes.put(code.method->definition(), code.alignment, code.called_from_native, code.parts.size(),
                         code.clauses.size());
-            classes.put_bytes(code.bytes);
-            classes.put_bytes(code.gc_info);
+            classes.put_all(code.bytes);
+            classes.put_all(code.gc_info);
             for (const CodePart& part : code.parts) classes.put(part.kind, part.start, part.end);
             for (const EhClause& clause : code.clauses)
                 classes.put(clause.kind, clause.try_start, clause.try_end, clause.handler, clause.filter,

@@ -2,6 +2,7 @@
 
 #include "frontend/runtime/runtime.h"
 #include "opt/ir/rewrite_uses.h"
+#include "opt/program/key.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -15,39 +16,30 @@ public:
         : function_(function), entry_for_(entry_for) {}
 
     Pattern run() {
-        put_all(function_.parameters);
-        put_all(function_.results);
-        put(function_.slots.size(), function_.switch_tables.size(), function_.regions.size(), function_.block_limit());
+        key_.put_all(function_.parameters);
+        key_.put_all(function_.results);
+        key_.put(function_.slots.size(), function_.switch_tables.size(), function_.regions.size(),
+                 function_.block_limit());
         for (const SlotData& slot : function_.slots) {
-            put(slot.size, slot.alignment, slot.pins, slot.gc_words.size());
-            for (const GcWord word : slot.gc_words) put(word.offset, word.type);
+            key_.put(slot.size, slot.alignment, slot.pins, slot.gc_words.size());
+            for (const GcWord word : slot.gc_words) key_.put(word.offset, word.type);
         }
         for (const SwitchTable& table : function_.switch_tables) {
-            put(table.otherwise);
-            put_all(table.cases);
+            key_.put(table.otherwise);
+            key_.put_all(table.cases);
         }
-        for (const RegionData& region : function_.regions) put(region.kind, region.parent);
+        for (const RegionData& region : function_.regions) key_.put(region.kind, region.parent);
         for (const Block block : function_.all_blocks()) put_block(function_[block]);
         for (uint32_t index = 1; index < function_.value_limit(); ++index) put_value(Value(index));
-        return std::move(pattern_);
+        return {std::move(key_.bytes), std::move(blanks_)};
     }
 
 private:
-    template <typename... Scalars> void put(Scalars... values) {
-        // NOLINTNEXTLINE(bugprone-sizeof-expression)
-        (pattern_.text.append(reinterpret_cast<const char*>(&values), sizeof(Scalars)), ...);
-    }
-
-    template <typename List> void put_all(const List& list) {
-        put(uint32_t(list.size()));
-        for (const auto item : list) put(item);
-    }
-
     void put_block(const BlockData& block) {
-        put(block.region, uint32_t(block.successors.size()));
-        for (const Edge edge : block.successors) put(edge.to);
-        put_all(block.predecessors);
-        put_all(block.insts);
+        key_.put(block.region, uint32_t(block.successors.size()));
+        for (const Edge edge : block.successors) key_.put(edge.to);
+        key_.put_all(block.predecessors);
+        key_.put_all(block.insts);
     }
 
     // Statics and vtable slots are laid out for the whole program, so each instantiation has its own.
@@ -61,20 +53,21 @@ private:
     void put_value(Value value) {
         const Inst& inst = function_[value];
         const bool is_offset_blank = has_allotted_offset(value);
-        put(inst.op, inst.type, inst.detail, inst.place, inst.flags, is_offset_blank ? 0 : inst.number);
-        put_all(function_.operands(value));
-        if (is_offset_blank) pattern_.blanks.push_back({value, {.offset = int32_t(inst.number)}});
+        key_.put(inst.op, inst.type, inst.detail, inst.place, inst.flags, is_offset_blank ? 0 : inst.number);
+        key_.put_all(function_.operands(value));
+        if (is_offset_blank) blanks_.push_back({value, {.offset = int32_t(inst.number)}});
         if (inst.op == Op::Load || inst.op == Op::Store) return; // their field was for alias analysis
         const Symbol* entry = nullptr;
         if (inst.op == Op::Address) entry = entry_for_(inst.symbol());
         if (inst.op == Op::Call) entry = entry_for_(function_.runtime->symbols.get(SymbolKind::Method, inst.method()));
-        if (entry) pattern_.blanks.push_back({value, {entry}});
-        put(entry ? nullptr : inst.subject);
+        if (entry) blanks_.push_back({value, {entry}});
+        key_.put(entry ? nullptr : inst.subject);
     }
 
     const Function& function_;
     llvm::function_ref<const Symbol*(const Symbol*)> entry_for_;
-    Pattern pattern_;
+    Key key_;
+    decltype(Pattern::blanks) blanks_;
 };
 
 // An entry is read again for each use, which takes no more bytes than keeping it would.

@@ -9,6 +9,7 @@ namespace aotc::mir {
 namespace {
 
 constexpr Weight kMostRuns{0.25};
+constexpr unsigned kMostSlots = 100; // each costs a search, and bits at every safepoint of the method
 
 class RareSlot {
 public:
@@ -87,10 +88,12 @@ void track_rare_slots(MachineFunction& function) {
     for (BlockId id = 0; id < function.blocks.size(); ++id)
         for (const Instr& instr : function.blocks[id].instrs)
             for (const Slot slot : function.slots_of(instr)) users[index_of(slot)].push_back(id);
+    unsigned tried = 0;
     for (const auto [index, slot] : llvm::enumerate(function.ir.slots)) {
         const auto is_usual = [&](BlockId id) { return function.blocks[id].weight.exceeds(kMostRuns); };
         if (slot.gc_words.empty() || slot.pins || users[index].empty() || llvm::any_of(users[index], is_usual))
             continue;
+        if (++tried > kMostSlots) return;
         if (RareSlot rare(function, users[index]); rare.is_apart()) rare.track(Slot(index));
     }
 }

@@ -3,8 +3,8 @@
 // an edge. It also shows which moves are useless, and which slots are never live together.
 #include "backend/codegen/stages.h"
 
-#include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SparseBitVector.h>
 
 #include <queue>
 
@@ -12,8 +12,11 @@ namespace aotc::mir {
 namespace {
 
 // Each location has a bit for being live as each of these.
-constexpr Type kKinds[] = {Type::Void, Type::Ref, Type::ByRef, Type::Void};
+constexpr Type kKinds[] = {Type::Void, Type::Ref, Type::ByRef};
 constexpr uint32_t kKindCount = std::size(kKinds);
+
+// Sparse, because a long method has about as many spill slots as blocks, of which few are live at a time.
+using LiveSet = llvm::SparseBitVector<384>;
 
 // The blocks on cycles that could keep a collection waiting: what remains after taking away those where the thread can
 // stop, and then those that nothing enters or leaves. A tail call may close a cycle, so it counts as a way to the
@@ -48,8 +51,7 @@ std::vector<bool> find_interruptible(const MachineFunction& function) {
 class RootFinder {
 public:
     explicit RootFinder(MachineFunction& function)
-        : function_(function), live_((kRegisterLimit + function.spills.size()) * kKindCount), for_handlers_(live_),
-          live_in_(function.blocks.size(), live_), spans_(function.spills.size()) {}
+        : function_(function), live_in_(function.blocks.size()), spans_(function.spills.size()) {}
 
     void run() {
         const std::vector<BlockId> order = backward_order();
@@ -99,7 +101,7 @@ private:
     }
 
     void start_at_end(const MachineBlock& block) {
-        for_handlers_.reset();
+        for_handlers_.clear();
         for (const BlockId handler : function_.region_of(block).next_handlers) for_handlers_ |= live_in_[handler];
         live_ = for_handlers_;
         for (const Successor edge : block.successors) live_ |= live_in_[edge.to];
@@ -109,9 +111,8 @@ private:
     bool step_back(const Instr& instr) {
         for (const Operand& def : instr.operands) {
             if (!def.is_def()) continue;
-            const uint32_t first = def.location * kKindCount;
             if (instr.opcode == Opcode::Move && !is_live(live_, def.location)) return false;
-            live_.reset(first, first + kKindCount);
+            for (const uint32_t index : bits_of(def.location)) live_.reset(index);
         }
         for (const Operand& use : instr.operands) {
             if (!use.is_use() || use.location == kNowhere) continue;
@@ -121,8 +122,12 @@ private:
         return true;
     }
 
-    [[nodiscard]] static bool is_live(const llvm::BitVector& live, Location location) {
-        return live.find_first_in(location * kKindCount, (location + 1) * kKindCount) >= 0;
+    [[nodiscard]] static llvm::iota_range<uint32_t> bits_of(Location location) {
+        return llvm::seq<uint32_t>(location * kKindCount, (location + 1) * kKindCount);
+    }
+
+    [[nodiscard]] static bool is_live(const LiveSet& live, Location location) {
+        return llvm::any_of(bits_of(location), [&](uint32_t index) { return live.test(index); });
     }
 
     // An arm of a branch that only sets a register or two costs a jump. If the other arm does not need those registers,
@@ -158,7 +163,7 @@ private:
 
     uint32_t record_roots() {
         RootSet roots;
-        for (const uint32_t index : live_.set_bits())
+        for (const uint32_t index : live_)
             if (is_gc(kKinds[index % kKindCount])) roots.push_back({index / kKindCount, kKinds[index % kKindCount]});
         auto& sets = function_.root_sets;
         if (sets.empty() || sets.back() != roots) sets.push_back(std::move(roots));
@@ -174,7 +179,7 @@ private:
     void touch_live_slots() {
         ++position_;
         if (spans_.empty()) return;
-        for (const uint32_t index : live_.set_bits()) touch(index / kKindCount);
+        for (const uint32_t index : live_) touch(index / kKindCount);
     }
 
     void finish_block(MachineBlock& block, bool is_interruptible) {
@@ -237,9 +242,9 @@ private:
     }
 
     MachineFunction& function_;
-    llvm::BitVector live_;
-    llvm::BitVector for_handlers_;
-    std::vector<llvm::BitVector> live_in_;
+    LiveSet live_;
+    LiveSet for_handlers_;
+    std::vector<LiveSet> live_in_;
     std::vector<Span> spans_;
     uint32_t position_ = 0;
 };

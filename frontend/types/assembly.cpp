@@ -87,6 +87,7 @@ struct Assembly::Caches {
     RowCache<MethodDesc> method_defs, method_refs, method_specs;
     RowCache<FieldDesc> field_defs, field_refs;
     RowCache<Assembly> assembly_refs;
+    Lazy<llvm::DenseMap<uint32_t, Token>> associations; // by the accessor's row
 };
 
 struct Assembly::NameIndex {
@@ -104,6 +105,18 @@ bool Assembly::is_in_pack() const {
     const std::filesystem::path pack =
         std::filesystem::path(system_->core_library()->path()).parent_path().parent_path();
     return this != system_->entry_assembly() && path().starts_with((pack / "").native());
+}
+
+Token Assembly::association_of(Token accessor) const {
+    const auto& by_accessor = caches_->associations.get([&] {
+        llvm::DenseMap<uint32_t, Token> found;
+        for (const uint32_t row : module_.rows(Table::MethodSemantics)) {
+            const metadata::MethodSemanticsRow semantics = module_.method_semantics(row);
+            found.try_emplace(semantics.method.row(), semantics.association);
+        }
+        return found;
+    });
+    return by_accessor.lookup(accessor.row());
 }
 
 bool Assembly::has_attribute(std::string_view name_space, std::string_view name) const {

@@ -46,6 +46,7 @@ public:
     std::vector<LocalVariable> resolve_locals(metadata::Token, const GenericContext& = {}) const;
     const Assembly* resolve_assembly(metadata::Token assembly_ref) const;
     TokenKind token_kind(metadata::Token) const;
+    metadata::Token association_of(metadata::Token accessor) const; // its property or event, if it has one
 
 private:
     struct Caches;

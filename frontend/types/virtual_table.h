@@ -16,11 +16,17 @@ struct VirtualTable {
     // A MethodImpl row.
     struct ExplicitOverride {
         std::string_view name; // of the declaration
+        uint32_t row;
         metadata::Token declaration, body;
     };
 
+    // Those of one name, in metadata order.
+    [[nodiscard]] llvm::ArrayRef<const Method*> methods_named(std::string_view name) const;
+    [[nodiscard]] llvm::ArrayRef<ExplicitOverride> overrides_named(std::string_view name) const;
+
     std::vector<Method> methods; // the virtual instance methods
-    std::vector<ExplicitOverride> overrides;
+    std::vector<const Method*> sorted_methods;
+    std::vector<ExplicitOverride> sorted_overrides;
 };
 
 // That of the type's definition.

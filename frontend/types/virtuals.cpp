@@ -13,6 +13,16 @@ namespace {
 using Status = VirtualTarget::Status;
 using metadata::Table;
 
+// Lengths tell most names apart.
+std::pair<size_t, std::string_view> sort_key(std::string_view name) { return {name.size(), name}; }
+
+template <class Entry, class Name>
+llvm::ArrayRef<Entry> entries_named(const std::vector<Entry>& sorted, std::string_view name, Name name_of) {
+    const auto found =
+        std::ranges::equal_range(sorted, name, [](auto a, auto b) { return sort_key(a) < sort_key(b); }, name_of);
+    return {std::to_address(found.begin()), found.size()};
+}
+
 VirtualTable build_virtual_table(const TypeDesc* definition) {
     if (!definition->token()) return {};
     const Assembly* assembly = definition->assembly();
@@ -27,14 +37,19 @@ VirtualTable build_virtual_table(const TypeDesc* definition) {
     for (auto [entry, method] : llvm::zip(table.methods, virtuals)) {
         entry.name = method->name();
         entry.method = method;
+        table.sorted_methods.push_back(&entry);
     }
     for (uint32_t row : module.method_impls_of(definition->token().row())) {
         auto [type, body, declaration] = module.method_impl(row);
         bool is_local = declaration.table() == Table::MethodDef;
         std::string_view name =
             is_local ? module.method_def(declaration.row()).name : module.member_ref(declaration.row()).name;
-        table.overrides.push_back({name, declaration, body});
+        table.sorted_overrides.push_back({name, row, declaration, body});
     }
+    std::ranges::sort(table.sorted_methods, {},
+                      [](const auto* entry) { return std::pair(sort_key(entry->name), entry); });
+    std::ranges::sort(table.sorted_overrides, {},
+                      [](const auto& entry) { return std::pair(sort_key(entry.name), entry.row); });
     return table;
 }
 
@@ -55,9 +70,9 @@ const MethodDesc* override_body(const TypeDesc* type, const VirtualTable::Explic
 // The nearest virtual method with the name and signature of `wanted`, in `type` or its bases.
 const MethodDesc* find_by_signature(const TypeDesc* type, const MethodDesc* wanted, bool must_be_public) {
     for (; type; type = type->base())
-        for (const VirtualTable::Method& entry : virtual_table(type).methods) {
-            if (entry.name != wanted->name() || (must_be_public && !entry.method->is_public())) continue;
-            const MethodDesc* candidate = type->member(entry.method);
+        for (const VirtualTable::Method* entry : virtual_table(type).methods_named(wanted->name())) {
+            if (must_be_public && !entry->method->is_public()) continue;
+            const MethodDesc* candidate = type->member(entry->method);
             if (candidate->has_signature(wanted->signature())) return candidate;
         }
     return nullptr;
@@ -88,17 +103,15 @@ bool follows_overrides_of(const MethodDesc* slot, const MethodDesc* other_slot, 
 // What `type` itself puts in a class slot, if anything.
 const MethodDesc* own_override(const TypeDesc* type, const MethodDesc* slot) {
     const VirtualTable& table = virtual_table(type);
-    for (const VirtualTable::ExplicitOverride& row : table.overrides) {
-        if (row.name != slot->name()) continue;
+    for (const VirtualTable::ExplicitOverride& row : table.overrides_named(slot->name())) {
         const MethodDesc* declaration = type->assembly()->resolve_method(row.declaration);
         if (declaration->owner()->is_interface()) continue;
         const MethodDesc* declared_slot = slot_of(close(declaration, type));
         if (declared_slot == slot || follows_overrides_of(slot, declared_slot, type->base()))
             return override_body(type, row, slot);
     }
-    for (const VirtualTable::Method& entry : table.methods)
-        if (entry.name == slot->name() && open_slot(entry)->definition() == slot->definition())
-            return type->member(entry.method);
+    for (const VirtualTable::Method* entry : table.methods_named(slot->name()))
+        if (open_slot(*entry)->definition() == slot->definition()) return type->member(entry->method);
     return nullptr;
 }
 
@@ -121,9 +134,8 @@ const MethodDesc* resolve_class_slot(const TypeDesc* receiver, const MethodDesc*
 
 // The body of a MethodImpl of `type` for an interface method that is open in terms of `type`'s definition.
 const MethodDesc* explicit_implementation(const TypeDesc* type, const MethodDesc* open) {
-    for (const VirtualTable::ExplicitOverride& row : virtual_table(type).overrides)
-        if (row.name == open->name() && type->assembly()->resolve_method(row.declaration) == open)
-            return override_body(type, row, open);
+    for (const VirtualTable::ExplicitOverride& row : virtual_table(type).overrides_named(open->name()))
+        if (type->assembly()->resolve_method(row.declaration) == open) return override_body(type, row, open);
     return nullptr;
 }
 
@@ -146,9 +158,8 @@ const MethodDesc* implicit_implementation(const TypeDesc* definition, const Meth
 // The body that `interface` has for a method of itself or of an interface that it extends.
 const MethodDesc* default_in(const TypeDesc* interface, const MethodDesc* method) {
     if (interface == method->owner()) return method->is_abstract() ? nullptr : method;
-    for (const VirtualTable::ExplicitOverride& row : virtual_table(interface).overrides)
-        if (row.name == method->name() &&
-            interface->assembly()->resolve_method(row.declaration, interface->context()) == method)
+    for (const VirtualTable::ExplicitOverride& row : virtual_table(interface).overrides_named(method->name()))
+        if (interface->assembly()->resolve_method(row.declaration, interface->context()) == method)
             return override_body(interface, row, method);
     return nullptr;
 }
@@ -210,6 +221,14 @@ VirtualTarget with_arguments(VirtualTarget target, TypeList arguments) {
 
 } // namespace
 
+llvm::ArrayRef<const VirtualTable::Method*> VirtualTable::methods_named(std::string_view name) const {
+    return entries_named(sorted_methods, name, &Method::name);
+}
+
+llvm::ArrayRef<VirtualTable::ExplicitOverride> VirtualTable::overrides_named(std::string_view name) const {
+    return entries_named(sorted_overrides, name, &ExplicitOverride::name);
+}
+
 const VirtualTable& virtual_table(const TypeDesc* type) {
     const TypeDesc* definition = type->definition();
     return definition->virtual_table_.get([&] { return build_virtual_table(definition); });
@@ -217,9 +236,9 @@ const VirtualTable& virtual_table(const TypeDesc* type) {
 
 const MethodDesc* slot_of(const MethodDesc* method) {
     if (!method->is_virtual() || method->is_new_slot() || method->owner()->is_interface()) return method;
-    for (const VirtualTable::Method& entry : virtual_table(method->owner()).methods)
-        if (entry.method == method->definition())
-            return close(open_slot(entry), method->owner())->instantiate(method->arguments());
+    for (const VirtualTable::Method* entry : virtual_table(method->owner()).methods_named(method->name()))
+        if (entry->method == method->definition())
+            return close(open_slot(*entry), method->owner())->instantiate(method->arguments());
     return method;
 }
 

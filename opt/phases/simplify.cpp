@@ -288,7 +288,8 @@ bool Simplifier::dissolve_quiet_tries() {
     for (const Block block : order_) {
         Region region = function_[block].region;
         if (region == Region::None || throws[region] || llvm::none_of(function_[block].insts, may_throw)) continue;
-        for (; region != Region::None; region = function_.regions[index_of(region)].parent) throws[region] = true;
+        for (; region != Region::None && !throws[region]; region = function_.regions[index_of(region)].parent)
+            throws[region] = true;
     }
     SideTable<Region, bool> is_dissolved(function_.regions.size());
     bool changed = false;

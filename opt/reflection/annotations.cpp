@@ -1,6 +1,5 @@
 #include "opt/reflection/annotations.h"
 
-#include "frontend/types/associations.h"
 #include "frontend/types/attributes.h"
 #include "frontend/types/canonical.h"
 
@@ -24,11 +23,7 @@ Members property_annotation(const MethodDesc* accessor, std::string_view prefix)
     if (!(accessor->flags() & metadata::method_flags::kSpecialName) ||
         accessor->name().find(prefix) == std::string::npos)
         return 0;
-    for (const Association& association : associations_of(accessor->owner()->definition()))
-        if (llvm::is_contained(llvm::map_range(association.accessors, std::mem_fn(&Accessor::method)),
-                               accessor->definition()))
-            return annotation_of(accessor->assembly(), association.token);
-    return 0;
+    return annotation_of(accessor->assembly(), accessor->assembly()->association_of(accessor->token()));
 }
 
 bool is_or_lies_in_marked(const MethodDesc* method, std::string_view attribute) {

@@ -33,6 +33,14 @@ Action shape = args[0] switch
     "tries" => Tries,
     "switch" => Cases,
     "locals" => Locals,
+    "references" => References,
+    "messages" => Messages,
+    "properties" => Properties,
+    "fields" => Fields,
+    "virtuals" => Virtuals,
+    "nested_loops" => NestedLoops,
+    "nested_tries" => NestedTries,
+    "irreducible" => Irreducible,
     "hierarchy" => () => Classes(deep: true),
     "classes" => () => Classes(deep: false),
     "calls" => Calls,
@@ -112,6 +120,52 @@ void Tries()
     }
 }
 
+// Each goes round again while x is negative, which the innermost makes sure that it is not.
+void NestedLoops()
+{
+    Label[] starts = [.. Enumerable.Range(0, size).Select(_ => il.DefineLabel())];
+    foreach (Label start in starts)
+    {
+        il.MarkLabel(start);
+        Mix(1);
+    }
+    Emit(Ldloc_0, Ldloc_1, Ldlen, Conv_I4, And, Stloc_0);
+    foreach (Label start in starts.Reverse())
+    {
+        Emit(Ldloc_0, Ldc_I4_1, Add, Dup, Stloc_0, Ldc_I4_0);
+        il.Emit(Blt, start);
+    }
+}
+
+void NestedTries()
+{
+    for (int n = 0; n < size; n++)
+    {
+        il.BeginExceptionBlock();
+        Emit(Ldloc_1, Ldloc_0, Ldc_I4_3, And, Ldelem_I4, Pop);
+    }
+    for (int n = 0; n < size; n++)
+    {
+        il.BeginFinallyBlock();
+        Mix(n);
+        il.EndExceptionBlock();
+    }
+}
+
+// Two ladders, of which each rung may lead across to the other, although none does.
+void Irreducible()
+{
+    Label[][] rungs = [.. Enumerable.Range(0, 2).Select(_ => Enumerable.Range(0, size).Select(_ => il.DefineLabel()).ToArray())];
+    for (int n = 0; n < 2 * size; n++)
+    {
+        il.MarkLabel(rungs[n / size][n % size]);
+        Mix(n);
+        Emit(Ldloc_0);
+        il.Emit(Ldc_I4, n);
+        il.Emit(Beq, rungs[1 - n / size][n % size]);
+    }
+}
+
 void Cases() => ForEachElement(il.DeclareLocal(typeof(int)), () =>
 {
     Label after = il.DefineLabel();
@@ -143,6 +197,113 @@ void Locals()
     {
         il.Emit(Ldloc, local);
         Emit(Ldloc_0, Ldc_I4_3, Mul, Xor, Stloc_0);
+    }
+}
+
+// Each lives across a call, as do the 20 before it.
+void References()
+{
+    LocalBuilder[] locals = [.. Enumerable.Range(0, 20).Select(_ => il.DeclareLocal(typeof(string)))];
+    foreach (LocalBuilder local in locals)
+    {
+        il.Emit(Ldstr, "");
+        il.Emit(Stloc, local);
+    }
+    for (int n = 0; n < size; n++)
+    {
+        il.Emit(Ldloc, locals[n % locals.Length]);
+        il.Emit(Callvirt, typeof(string).GetMethod("get_Length")!);
+        Emit(Ldloc_0, Add, Stloc_0);
+        MixSometimes(n);
+        Emit(Ldloc_0);
+        il.Emit(Call, typeof(Convert).GetMethod("ToString", [typeof(int)])!);
+        il.Emit(Stloc, locals[n % locals.Length]);
+    }
+}
+
+// Checks that never fail, each with a struct of its own for its exception's message.
+void Messages()
+{
+    Type handler = typeof(System.Runtime.CompilerServices.DefaultInterpolatedStringHandler);
+    for (int n = 0; n < size; n++)
+    {
+        Label after = il.DefineLabel();
+        LocalBuilder message = il.DeclareLocal(handler);
+        Emit(Ldloc_0);
+        il.Emit(Ldc_I4, -n);
+        il.Emit(Bne_Un, after);
+        il.Emit(Ldloca, message);
+        Emit(Dup, Ldloc_0, Ldc_I4_1);
+        il.Emit(Call, handler.GetConstructor([typeof(int), typeof(int)])!);
+        il.Emit(Call, handler.GetMethod("ToStringAndClear")!);
+        il.Emit(Newobj, typeof(Exception).GetConstructor([typeof(string)])!);
+        Emit(Throw);
+        il.MarkLabel(after);
+        Mix(n);
+    }
+}
+
+// All are of one class, and each gives a type that is reflected on.
+void Properties()
+{
+    for (int n = 0; n < size; n++)
+    {
+        MethodBuilder getter = program.DefineMethod("get_P" + n, Static | MethodAttributes.SpecialName, typeof(Type), []);
+        program.DefineProperty("P" + n, default, typeof(Type), []).SetGetMethod(getter);
+        ILGenerator body = getter.GetILGenerator();
+        body.Emit(Ldtoken, typeof(int));
+        body.Emit(Call, typeof(Type).GetMethod("GetTypeFromHandle")!);
+        body.Emit(Ret);
+        il.Emit(Call, getter);
+        il.Emit(Callvirt, typeof(Type).GetMethod("GetConstructors", [])!);
+        Emit(Pop);
+    }
+}
+
+// All are of one object, which escapes. Each is written, and then read.
+void Fields()
+{
+    TypeBuilder type = module.DefineType("C", TypeAttributes.Public);
+    FieldBuilder[] fields = [.. Enumerable.Range(0, size).Select(n => type.DefineField("f" + n, typeof(int), FieldAttributes.Public))];
+    il.DeclareLocal(type);
+    il.Emit(Newobj, type.DefineDefaultConstructor(MethodAttributes.Public));
+    Emit(Dup, Stloc_2);
+    il.Emit(Stsfld, program.DefineField("kept", type, FieldAttributes.Static));
+    type.CreateType();
+    foreach (FieldBuilder field in fields)
+    {
+        Mix(1);
+        Emit(Ldloc_2, Ldloc_0);
+        il.Emit(Stfld, field);
+    }
+    foreach (FieldBuilder field in fields)
+    {
+        Emit(Ldloc_2);
+        il.Emit(Ldfld, field);
+        Emit(Ldloc_0, Xor, Stloc_0);
+    }
+}
+
+// One class has them all, and another overrides them all.
+void Virtuals()
+{
+    TypeBuilder first = module.DefineType("A", TypeAttributes.Public), second = module.DefineType("B", TypeAttributes.Public, first);
+    FieldBuilder kept = program.DefineField("kept", first, FieldAttributes.Static);
+    foreach (TypeBuilder type in new[] { first, second })
+    {
+        il.Emit(Newobj, type.DefineDefaultConstructor(MethodAttributes.Public));
+        il.Emit(Stsfld, kept);
+        for (int n = 0; n < size; n++)
+        {
+            MethodBuilder method = type.DefineMethod("V" + n, Virtual, typeof(int), []);
+            method.GetILGenerator().Emit(Ldc_I4, type == first ? n : -n);
+            method.GetILGenerator().Emit(Ret);
+            if (type == second) continue;
+            il.Emit(Ldsfld, kept);
+            il.Emit(Callvirt, method);
+            Emit(Ldloc_0, Add, Stloc_0);
+        }
+        type.CreateType();
     }
 }
 

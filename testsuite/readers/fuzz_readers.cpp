@@ -1,5 +1,6 @@
 // libFuzzer's target for the files that aotc reads. READER names the format, and PROGRAM the assembly that the seeds
 // are of. An InputError is a right answer to any input; every other exception, like a sanitizer's report, ends the run.
+#include "frontend/il/body.h"
 #include "frontend/profile/aprof.h"
 #include "frontend/profile/matcher.h"
 #include "frontend/profile/report.h"
@@ -10,7 +11,9 @@
 #include "testsuite/unit/pack.h"
 #include "testsuite/unit/whole_reading.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/Endian.h>
+#include <llvm/Support/Memory.h>
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Support/xxhash.h>
 
@@ -59,15 +62,43 @@ void read_metadata(const std::string& bytes) {
 }
 
 // Whatever the importer accepts must be sound IR.
-void read_il(const std::string& bytes) {
+void import_and_verify(Runtime& runtime, const MethodDesc* method) {
+    static const CodeOptions kOptions{.verify = true};
+    static const Pipeline kPipeline(kOptions);
+    Function function = import_method(runtime, method);
+    kPipeline.clean_up(function);
+}
+
+void read_assembly(const std::string& bytes) {
     TypeSystem types(saved("input.dll", bytes), references());
     Runtime runtime(types, TargetFacts(), {});
-    const CodeOptions options{.verify = true};
-    const Pipeline pipeline(options);
-    for_each_plain_method(types.entry_assembly(), [&](const MethodDesc* method) {
-        Function function = import_method(runtime, method);
-        pipeline.clean_up(function);
-    });
+    for_each_plain_method(types.entry_assembly(),
+                          [&](const MethodDesc* method) { import_and_verify(runtime, method); });
+}
+
+// Opening an assembly takes far longer than importing a method, so this input only picks a method of the core library,
+// and lists changes to its body, which are made in memory: two bytes for a place, and one for what comes to lie there.
+void read_il(const std::string& bytes) {
+    using llvm::support::endian::read16le;
+    using llvm::sys::Memory;
+    constexpr size_t kChangeSize = 3, kHeaderAndClauses = 64;
+    static const std::vector<const MethodDesc*> kMethods = [] {
+        std::vector<const MethodDesc*> methods;
+        for_each_plain_method(seed_program().types.core_library(),
+                              [&](const MethodDesc* method) { methods.push_back(method); });
+        return methods;
+    }();
+    if (bytes.size() < sizeof(uint16_t)) return;
+    const MethodDesc* method = kMethods[read16le(bytes.data()) % kMethods.size()];
+    const metadata::Bytes mapped = method->assembly()->module().at_rva(method->rva());
+    const std::span body(const_cast<uint8_t*>(mapped.data()), il::code_size(method) + kHeaderAndClauses);
+    const std::vector<uint8_t> original(body.begin(), body.end());
+    const auto restore = llvm::make_scope_exit([&] { std::ranges::copy(original, body.begin()); });
+    require(!Memory::protectMappedMemory({body.data(), body.size()}, Memory::MF_READ | Memory::MF_WRITE),
+            "the body cannot be changed");
+    for (size_t at = sizeof(uint16_t); at + kChangeSize <= bytes.size(); at += kChangeSize)
+        body[read16le(&bytes[at]) % body.size()] = bytes[at + 2];
+    import_and_verify(seed_program(), method);
 }
 
 void read_pdb(const std::string& bytes) {
@@ -98,8 +129,8 @@ using Reader = void (*)(const std::string&);
 
 Reader chosen_reader() {
     static const std::map<std::string_view, Reader> kReaders = {
-        {"metadata", read_metadata}, {"il", read_il},        {"pdb", read_pdb},
-        {"aprof", read_aprof},       {"text", read_profile}, {"mibc", read_profile},
+        {"metadata", read_metadata}, {"assembly", read_assembly}, {"il", read_il},        {"pdb", read_pdb},
+        {"aprof", read_aprof},       {"text", read_profile},      {"mibc", read_profile},
     };
     return kReaders.at(std::getenv("READER"));
 }

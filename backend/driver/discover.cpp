@@ -21,7 +21,6 @@
 namespace aotc {
 namespace {
 
-constexpr size_t kMostErrorsShown = 20;
 constexpr size_t kMostCallersShown = 8;
 
 std::string locate(const MethodDesc* method) {
@@ -42,6 +41,7 @@ public:
         Reachability found = find_reachable(
             runtime_, compilation_.workers, [&](llvm::ArrayRef<ReachedMethod> wave) { return examine(wave); },
             [&](const Findings& findings) {
+                if (errors_.size() > kMostErrors) return std::vector<Root>(); // some methods were never imported
                 // The templates go first, as their rounds are many and cheap.
                 std::vector<Root> roots = templates.find_roots(findings, reflection.is_used());
                 if (roots.empty()) roots = reflection.find_roots(findings);
@@ -67,16 +67,17 @@ private:
         std::vector<MethodJob*> jobs;
         for (const ReachedMethod& reached : wave) jobs.push_back(&compilation_.jobs.add(reached.method));
         std::vector<Outcome> outcomes(wave.size());
-        compilation_.workers.for_each(wave.size(), [&](size_t index) {
+        const bool is_whole = compilation_.workers.for_each_until(kMostErrors, wave.size(), [&](size_t index) {
             outcomes[index] = import(*jobs[index], wave[index]);
             compilation_.clock.advance();
+            return outcomes[index].error.empty();
         });
 
         std::vector<Needs> needs;
         for (const auto [job, outcome] : llvm::zip_equal(jobs, outcomes)) {
             if (!outcome.error.empty()) errors_.push_back({job->method, std::move(outcome.error)});
             if (!outcome.warning.empty()) warnings_.push_back({job->method, std::move(outcome.warning)});
-            needs.push_back(job->needs);
+            needs.push_back(is_whole ? job->needs : Needs());
         }
         return needs;
     }
@@ -145,7 +146,7 @@ private:
     // In the order of the search, so those nearest to the entry point come first.
     std::string describe_errors(const Reachability& found) const {
         std::string text;
-        for (const Problem& error : llvm::ArrayRef(errors_).take_front(kMostErrorsShown)) {
+        for (const Problem& error : llvm::ArrayRef(errors_).take_front(kMostErrors)) {
             if (!text.empty()) text += "\nerror: ";
             text += error.method ? locate(error.method) + ": " + error.message : error.message;
             size_t shown = 0;
@@ -155,8 +156,7 @@ private:
                  caller = found.reached_from.lookup(caller))
                 text += "\n  reached from " + caller->full_name();
         }
-        if (errors_.size() > kMostErrorsShown)
-            text += llvm::formatv("\nand {0} more errors", errors_.size() - kMostErrorsShown);
+        if (errors_.size() > kMostErrors) text += "\nand more errors";
         return text;
     }
 

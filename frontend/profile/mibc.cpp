@@ -125,12 +125,13 @@ Profile parse_mibc(llvm::MemoryBufferRef file) {
 }
 
 Profile read_zipped_mibc(const std::string& path) {
-    constexpr uint64_t kLargestAssembly = 1U << 30;
+    constexpr uint64_t kLargestAssembly = 256U << 20; // the class library's own profile has 18 MB
     const unzFile archive = unzOpen64(path.c_str());
     const auto closer = llvm::make_scope_exit([&] { unzClose(archive); });
     unz_file_info64 entry{};
     const bool is_open = unzGetCurrentFileInfo64(archive, &entry, nullptr, 0, nullptr, 0, nullptr, 0) == UNZ_OK &&
-                         entry.uncompressed_size <= kLargestAssembly && unzOpenCurrentFile(archive) == UNZ_OK;
+                         unzOpenCurrentFile(archive) == UNZ_OK;
+    if (entry.uncompressed_size > kLargestAssembly) throw InputError(path + ": the zipped profile is too large");
     std::string assembly(is_open ? entry.uncompressed_size : 0, '\0');
     if (!is_open || unzReadCurrentFile(archive, assembly.data(), unsigned(assembly.size())) != int(assembly.size()) ||
         unzCloseCurrentFile(archive) != UNZ_OK)

@@ -12,6 +12,8 @@ namespace aotc {
 namespace {
 
 constexpr uint32_t kMaxSize = 1u << 30;
+constexpr uint32_t kMaxFields = 1u << 20;
+constexpr uint64_t kMaxReferences = 1u << 20; // as each is listed
 constexpr uint32_t kNoPacking = 128;
 constexpr uint32_t kObjectHeaderSize = 8, kMinObjectSize = 24;
 
@@ -49,6 +51,7 @@ public:
         grow_to(offset + value.size);
         block_.alignment = std::max(block_.alignment, alignment);
         offsets_[field->index()] = uint32_t(offset);
+        check_references(block_.gc_slots.size() + value.gc_slots.size());
         for (GcSlot slot : value.gc_slots) block_.gc_slots.push_back({uint32_t(offset) + slot.offset, slot.kind});
     }
 
@@ -76,6 +79,10 @@ public:
     void grow_to(uint64_t size) {
         if (size > kMaxSize) fail(owner_, "is too large");
         block_.size = std::max(block_.size, uint32_t(size));
+    }
+
+    void check_references(uint64_t count) const {
+        if (count > kMaxReferences) fail(owner_, "holds too many references");
     }
 
     // No packing may misalign what the collector reads.
@@ -136,11 +143,21 @@ private:
             if (field->type()->is_void()) fail(type_, "has a void field");
             if ((field->type()->is_byref() || field->type()->is_byref_like()) && !type_->is_byref_like())
                 fail(type_, "holds a byref but is not a ref struct");
-            layout_.is_auto |= field->type()->is_compound() && field->type()->layout().is_auto;
+            ++layout_.field_count;
+            if (field->type()->is_compound()) include(field->type()->layout());
         }
         declared_ = module_.class_layout_of(type_->token().row()).value_or(metadata::ClassLayoutRow{});
         if (declared_.packing == 0) declared_.packing = kNoPacking;
         if (!std::has_single_bit(declared_.packing)) fail(type_, "has a packing that is not a power of two");
+    }
+
+    // Much of the compiler walks the structs within a type, by recursion.
+    void include(const InstanceLayout& inner) {
+        layout_.is_auto |= inner.is_auto;
+        layout_.field_count += inner.field_count;
+        layout_.nesting = std::max<uint16_t>(layout_.nesting, inner.nesting + 1);
+        if (layout_.field_count > kMaxFields) fail(type_, "has too many fields, with those of the structs within it");
+        if (layout_.nesting > kMaxNesting) fail(type_, "has structs that nest too deeply");
     }
 
     // The runtime finds a Nullable's flag at 0, whatever follows it.
@@ -183,7 +200,9 @@ private:
     // Whether a value at `offset` has anything in `slot` but a reference of that kind.
     static bool overlaps(const TypeDesc* type, uint32_t offset, GcSlot slot) {
         if (offset >= slot.offset + kPointerSize || offset + type->size() <= slot.offset) return false;
-        if (llvm::is_contained(type->gc_slots(), GcSlot{slot.offset - offset, slot.kind})) return false;
+        const llvm::ArrayRef<GcSlot> slots = type->gc_slots();
+        const auto* own = std::ranges::lower_bound(slots, slot.offset - offset, {}, &GcSlot::offset);
+        if (own != slots.end() && *own == GcSlot{slot.offset - offset, slot.kind}) return false;
         if (!type->is_compound() || type->inline_array_length()) return true;
         return llvm::any_of(type->instance_fields(), [&](const FieldDesc* field) {
             return overlaps(field->type(), offset + field->offset(), slot);
@@ -226,6 +245,7 @@ private:
         uint32_t stride = fields_[0]->type()->size();
         placer_.grow_to(uint64_t(layout_.size) * length);
         size_t slots_each = layout_.gc_slots.size();
+        placer_.check_references(slots_each * length);
         for (size_t i = slots_each; i < slots_each * length; ++i) {
             GcSlot previous = layout_.gc_slots[i - slots_each];
             layout_.gc_slots.push_back({previous.offset + stride, previous.kind});

@@ -34,6 +34,8 @@ inline constexpr unsigned kStaticAreaCount = 3;
 
 struct InstanceLayout : Layout {
     std::vector<uint32_t> offsets; // parallel to the type's fields()
+    uint32_t field_count = 0;      // its own, and all those of the structs within it
+    uint16_t nesting = 0;          // of structs within it
     bool is_auto = false; // the compiler chose the order, here or in a struct inside: native code cannot know it
 };
 

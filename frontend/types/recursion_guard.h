@@ -1,10 +1,14 @@
-// Damaged metadata can make a type its own base, field or forwarder. Each recursion that follows metadata holds a
+// Damaged metadata can make a type its own interface, field or forwarder. Each recursion that follows metadata holds a
 // guard, which turns such a cycle into an InputError before the stack runs out.
 #pragma once
 
 #include "frontend/metadata/module.h"
 
 namespace aotc {
+
+// The limit on a type's base types, on its interfaces, and on structs within it. Each is checked of the type itself,
+// because a guard sees only as deep as what has not been worked out before.
+inline constexpr unsigned kMaxNesting = 1000;
 
 class RecursionGuard {
 public:
@@ -17,7 +21,7 @@ public:
     ~RecursionGuard() { --depth_; }
 
 private:
-    static constexpr unsigned kMaxDepth = 1000;
+    static constexpr unsigned kMaxDepth = 3 * kMaxNesting;
     static inline thread_local unsigned depth_ = 0;
 };
 

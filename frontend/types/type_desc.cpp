@@ -113,14 +113,19 @@ const TypeDesc* TypeDesc::base() const {
 
 // Following the whole chain here means that no loop over base() has to look out for a cycle.
 const TypeDesc* TypeDesc::declared_base() const {
-    const metadata::Module& module = assembly_->module();
-    metadata::Token extends = module.type_def(token_.row()).extends;
-    if (!extends) return nullptr;
-    const TypeDesc* base = assembly_->resolve_type(extends);
-    if (base->kind_ != TypeKind::Class)
-        module.fail(full_name() + " extends " + base->full_name() + ", which is not a class");
-    RecursionGuard guard(module, name_);
-    base->definition_->base();
+    const auto extended_by = [](const TypeDesc* type) -> const TypeDesc* {
+        const metadata::Module& module = type->assembly_->module();
+        const metadata::Token extends = module.type_def(type->token_.row()).extends;
+        const TypeDesc* base = extends ? type->assembly_->resolve_type(extends) : nullptr;
+        if (base && base->kind_ != TypeKind::Class)
+            module.fail(type->full_name() + " extends " + base->full_name() + ", which is not a class");
+        return base;
+    };
+    const TypeDesc* base = extended_by(this);
+    unsigned count = 0;
+    for (const TypeDesc* above = base; above && above->token_; above = extended_by(above->definition_))
+        if (++count > kMaxNesting)
+            assembly_->module().fail(full_name() + " extends itself, or has too many base types");
     return base;
 }
 
@@ -144,7 +149,9 @@ TypeList TypeDesc::interfaces() const {
         RecursionGuard guard(assembly_->module(), name_);
         std::vector<const TypeDesc*> all;
         auto add = [&](const TypeDesc* interface) {
-            if (!llvm::is_contained(all, interface)) all.push_back(interface);
+            if (llvm::is_contained(all, interface)) return;
+            if (all.size() == kMaxNesting) assembly_->module().fail(full_name() + " has too many interfaces");
+            all.push_back(interface);
         };
         if (is_instantiation()) {
             for (const TypeDesc* open : definition_->interfaces()) add(open->substitute(context()));

@@ -200,18 +200,19 @@ private:
 
     void answer_questions() {
         std::vector<Question> questions = std::exchange(questions_, {});
-        workers_.for_each(questions.size(), [&](size_t index) {
+        const bool is_whole = workers_.for_each_until(kMostErrors, questions.size(), [&](size_t index) {
             Question& question = questions[index];
             try {
                 question.target = dispatch_target(runtime_, question.type, slots_[question.slot].slot);
             } catch (const InputError& error) {
                 question.error = question.type->full_name() + ": " + error.what();
             }
+            return question.error.empty();
         });
         for (Question& question : questions) {
             from_ = question.from;
             if (!question.error.empty()) result_.errors.push_back({from_, std::move(question.error)});
-            if (!question.target) continue;
+            if (!question.target || !is_whole) continue;
             slots_[question.slot].receivers.push_back({question.type, question.target});
             reach(question.target);
         }

@@ -41,6 +41,9 @@ struct Findings {
 // Is asked each time that the search has nothing left to do, until it gives no more.
 using FindLateRoots = llvm::function_ref<std::vector<Root>(const Findings&)>;
 
+// A wave with more errors than this is given up, as one fault in the input can be met again by each of its methods.
+inline constexpr size_t kMostErrors = 20;
+
 struct Problem {
     const MethodDesc* method; // where it was met; null for none
     std::string message;

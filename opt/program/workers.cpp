@@ -54,4 +54,17 @@ void Workers::for_each(size_t count, llvm::function_ref<void(size_t)> work) {
     if (failure) std::rethrow_exception(failure);
 }
 
+bool Workers::for_each_until(size_t most_failures, size_t count, llvm::function_ref<bool(size_t)> work) {
+    struct Enough {};
+    std::atomic<size_t> failures = 0;
+    try {
+        for_each(count, [&](size_t index) {
+            if (!work(index) && ++failures > most_failures) throw Enough();
+        });
+        return true;
+    } catch (const Enough&) {
+        return false;
+    }
+}
+
 } // namespace aotc

@@ -25,6 +25,11 @@ public:
     // and the exception of the lowest index is thrown here.
     void for_each(size_t count, llvm::function_ref<void(size_t)> work);
 
+    // The same for work that returns whether it went well. Once more than `most_failures` have not, the rest are
+    // skipped and the result is false. Which of the later ones ran then depends on the threads, but the first failures
+    // do not.
+    bool for_each_until(size_t most_failures, size_t count, llvm::function_ref<bool(size_t)> work);
+
 private:
     std::unique_ptr<llvm::StdThreadPool> pool_;
 };

@@ -252,7 +252,7 @@ Form parameter_form(const TypeDesc* type, const MarshalAs& as, bool is_wide, con
 Form record_form(const TypeDesc* type, const TargetFacts& target) {
     thread_local unsigned depth = 0;
     const llvm::SaveAndRestore nested(depth, depth + 1);
-    if (depth > kDeepestNesting) unmarshallable(type->full_name() + " contains itself");
+    if (depth > kDeepestNesting) unmarshallable(type->full_name() + " contains itself, or nests too deeply");
 
     Form record = {Kind::Record, type, 0, 1, std::max(type->inline_array_length(), 1U)};
     place_with_bases(record, type, target);

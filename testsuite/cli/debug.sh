@@ -64,7 +64,7 @@ stops_in_handlers() {
 test_debugging_unoptimized_code() {
     csc tour.dll "$tour" -optimize-
     builds tour.dll -o tour -O0 -g --verify
-    same "$(./tour)" "$(dotnet tour.dll)"
+    prints "$(dotnet tour.dll)" ./tour
     prints_values tour run
     steps_by_statement tour
     sees_captured_variables tour
@@ -155,7 +155,10 @@ test_slow_debugging_on_arm64() {
     csc tour.dll "$tour" -optimize-
     builds tour.dll -o tour --target linux-arm64 -O0 -g
     timeout 120 qemu-aarch64 -g stub ./tour >output &
-    until [[ -S stub ]]; do kill -0 $! && sleep 0.1; done
+    until [[ -S stub ]]; do
+        kill -0 $! || die "QEMU has ended"
+        sleep 0.1
+    done
     debugger=gdb-multiarch prints_values tour 'target remote stub' continue
     wait $! || true # gdb has killed it
 }

@@ -8,12 +8,12 @@ test_only_constructors_that_could_be_noticed_are_left_to_run_time() {
         "Catches Divides Finalizes Hashes Long ReadsElement ReadsField ReadsVariable WritesOther"
     said=$(llvm-nm-19 out)
     says frozen:Node 'frozen:System.Func<System.Int32,System.Int32>'
-    [[ $said != *frozen:Cell* && $said != *init_flag:Frozen* ]] || die "Cell is frozen, or Frozen is checked"
+    lacks frozen:Cell init_flag:Frozen
 }
 
 test_a_variable_that_rare_calls_borrow_is_promoted() {
     local program=$root/testsuite/programs/whole_program/fields_change_unseen
     exits 0 "$aotc" build "$(il_of "$program.cs")" -o out --train "" --dump 'Variables::Run*'
     says "after lend"
-    same "$(./out)" "$(<"$program.expected")"
+    prints "$(<"$program.expected")" ./out
 }

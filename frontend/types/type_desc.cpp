@@ -111,6 +111,15 @@ const TypeDesc* TypeDesc::base() const {
     });
 }
 
+// A base or an interface of this definition can name no generic parameters but its own.
+void TypeDesc::check_supertype(const TypeDesc* supertype) const {
+    const llvm::SmallVector<const TypeDesc*, 4> objects(generic_parameter_count_,
+                                                        system_->well_known(WellKnown::Object));
+    if (supertype->is_generic_definition() || supertype->substitute({objects})->is_open())
+        assembly_->module().fail(full_name() + " derives from " + supertype->full_name() +
+                                 ", which lacks type arguments");
+}
+
 // Following the whole chain here means that no loop over base() has to look out for a cycle.
 const TypeDesc* TypeDesc::declared_base() const {
     const auto extended_by = [](const TypeDesc* type) -> const TypeDesc* {
@@ -122,6 +131,7 @@ const TypeDesc* TypeDesc::declared_base() const {
         return base;
     };
     const TypeDesc* base = extended_by(this);
+    if (base) check_supertype(base);
     unsigned count = 0;
     for (const TypeDesc* above = base; above && above->token_; above = extended_by(above->definition_))
         if (++count > kMaxNesting)
@@ -137,6 +147,7 @@ llvm::SmallVector<const TypeDesc*, 4> TypeDesc::declared_interfaces() const {
         declared.push_back(assembly_->resolve_type(module.interface_impl(row).interface, context()));
         if (!declared.back()->is_interface())
             module.fail(full_name() + " implements " + declared.back()->full_name() + ", which is not an interface");
+        if (!is_instantiation()) check_supertype(declared.back());
     }
     return declared;
 }

@@ -167,6 +167,7 @@ private:
     const MethodDesc* method_at(uint32_t index) const;
     const FieldDesc* field_at(uint32_t index) const;
     const TypeDesc* declared_base() const;
+    void check_supertype(const TypeDesc*) const;
 
     TypeSystem* system_;
     uint64_t hash_;

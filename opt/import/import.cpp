@@ -30,6 +30,17 @@ Access access_in(Opcode opcode) {
     return opcode >= Opcode::StindI1 ? kStores[from(Opcode::StindI1)] : kLoads[from(Opcode::LdindI1)];
 }
 
+const TypeDesc* check_bound(const TypeDesc* type) {
+    if (type->is_open()) invalid_il(type->full_name() + " names a generic parameter that the method does not have");
+    return type;
+}
+
+void check_closed(const TypeDesc* type) {
+    if (check_bound(type)->is_generic_definition()) invalid_il(type->full_name() + " lacks its type arguments");
+    llvm::for_each(type->arguments(), check_closed);
+    if (type->element()) check_closed(type->element());
+}
+
 class Importer {
 public:
     Importer(Function& function, const il::Body& body, const Outline& outline, Widenings& widenings,
@@ -59,6 +70,11 @@ private:
     void import_prefix(const il::Instruction& instruction);
     void import_call(const il::Instruction& instruction);
     void import_transfer(const il::Instruction& instruction);
+
+    // The operand of any instruction but `ldtoken`.
+    const TypeDesc* type_in(const il::Instruction& instruction) const;
+    const MethodDesc* method_in(const il::Instruction& instruction) const;
+    const FieldDesc* field_in(const il::Instruction& instruction) const;
 
     void import_box(const TypeDesc* type);
     Operand stack_allocate(const Operand& bytes, uint32_t offset);
@@ -90,6 +106,8 @@ private:
 };
 
 bool Importer::run() {
+    for (const il::ExceptionClause& clause : body_.clauses)
+        if (clause.catch_type) check_closed(clause.catch_type);
     auto changed = llvm::to_vector(outline_.changed_arguments);
     llvm::sort(changed);
     for (const uint32_t argument : changed) frame_.give_home(argument);
@@ -140,7 +158,7 @@ void Importer::import_block(uint32_t offset) {
 
 // `no.` only permits things.
 void Importer::import_prefix(const il::Instruction& instruction) {
-    if (instruction.opcode == Opcode::Constrained) prefixes_.constraint = body_.type(instruction.token());
+    if (instruction.opcode == Opcode::Constrained) prefixes_.constraint = type_in(instruction);
     if (instruction.opcode == Opcode::Volatile) prefixes_.is_volatile = true;
     if (instruction.opcode == Opcode::Unaligned) prefixes_.may_be_unaligned = true;
     if (instruction.opcode == Opcode::Readonly) prefixes_.read_only = true;
@@ -168,7 +186,7 @@ bool Importer::import_variable(const il::Instruction& instruction) {
     case Opcode::Ldnull: push(e_.null()); break;
     case Opcode::Ldstr: push(e_.string(body_.string(instruction.token()))); break;
     case Opcode::Ldtoken: push(token_handle(instruction.token())); break;
-    case Opcode::Sizeof: push(e_.i32(body_.type(instruction.token())->size())); break;
+    case Opcode::Sizeof: push(e_.i32(type_in(instruction)->size())); break;
     case Opcode::Dup: {
         const Operand top = pop();
         push(top);
@@ -220,7 +238,7 @@ bool Importer::import_arithmetic(const il::Instruction& instruction) {
 // Fields, and memory through pointers.
 bool Importer::import_memory(const il::Instruction& instruction) {
     const Opcode opcode = instruction.opcode;
-    const auto type = [&] { return body_.type(instruction.token()); };
+    const auto type = [&] { return type_in(instruction); };
     if (opcode >= Opcode::LdindI1 && opcode <= Opcode::LdindRef) {
         push(e_.load(access_in(opcode), with_prefix(e_.dereference(pop()))));
     } else if ((opcode >= Opcode::StindRef && opcode <= Opcode::StindR8) || opcode == Opcode::StindI) {
@@ -228,7 +246,7 @@ bool Importer::import_memory(const il::Instruction& instruction) {
         const Value value = e_.scalar(operands[1], type_of(access_in(opcode)));
         e_.store(access_in(opcode), with_prefix(e_.dereference(operands[0])), value);
     } else if (opcode >= Opcode::Ldfld && opcode <= Opcode::Stsfld) {
-        const FieldDesc* field = body_.field(instruction.token());
+        const FieldDesc* field = field_in(instruction);
         if (opcode == Opcode::Ldsfld) {
             if (std::optional<Operand> constant = constant_field(e_, field)) return push(std::move(*constant)), true;
         }
@@ -265,8 +283,8 @@ bool Importer::import_memory(const il::Instruction& instruction) {
 
 // Casts, boxes, code pointers and typed references.
 bool Importer::import_object(const il::Instruction& instruction) {
-    const auto type = [&] { return body_.type(instruction.token()); };
-    const auto method = [&] { return body_.method(instruction.token()); };
+    const auto type = [&] { return type_in(instruction); };
+    const auto method = [&] { return method_in(instruction); };
     const auto typed_reference = [&] { return e_.types.well_known(WellKnown::TypedReference); };
     switch (instruction.opcode) {
     case Opcode::Castclass: push(cast(e_, type(), pop())); break;
@@ -301,8 +319,12 @@ bool Importer::import_array(const il::Instruction& instruction) {
     }
 
     const bool names_type = instruction.info().operand == il::Operand::Type;
-    const TypeDesc* element = names_type ? body_.type(instruction.token()) : storage_type(e_.types, access_in(opcode));
-    if (opcode == Opcode::Newarr) return push(new_array(e_, element->vector_type(), pop())), true;
+    const TypeDesc* element = names_type ? type_in(instruction) : storage_type(e_.types, access_in(opcode));
+    if (opcode == Opcode::Newarr) {
+        if (element->is_void() || element->is_byref() || element->is_byref_like())
+            invalid_il("there can be no array of " + element->full_name());
+        return push(new_array(e_, element->vector_type(), pop())), true;
+    }
 
     const Operands operands = pop(instruction.info().pops);
     const Operand& array = operands[0];
@@ -341,7 +363,7 @@ void Importer::import_call(const il::Instruction& instruction) {
         return;
     }
 
-    const MethodDesc* method = body_.method(instruction.token());
+    const MethodDesc* method = method_in(instruction);
     Operands arguments = pop_arguments(method->signature());
     if (instruction.opcode == Opcode::Newobj) return push(construct(e_, method, std::move(arguments)));
     Operand result;
@@ -372,14 +394,33 @@ void Importer::import_transfer(const il::Instruction& instruction) {
     case Opcode::Jmp:
     case Opcode::Ret:
         if (flow_.is_protected_or_handler()) invalid_il("the method returns from inside a try or a handler");
-        if (instruction.opcode == Opcode::Jmp)
-            push(call(e_, body_.method(instruction.token()), frame_.load_arguments(), &frame_));
+        if (instruction.opcode == Opcode::Jmp) push(call(e_, method_in(instruction), frame_.load_arguments(), &frame_));
         return frame_.leave(frame_.has_result() ? pop() : Operand());
     default: {
         const Operands both = pop(2);
         return branch(comparison(e_, kBranches[size_t(instruction.opcode) - size_t(Opcode::Beq)], both[0], both[1]));
     }
     }
+}
+
+const TypeDesc* Importer::type_in(const il::Instruction& instruction) const {
+    const TypeDesc* type = body_.type(instruction.token());
+    check_closed(type);
+    return type;
+}
+
+const MethodDesc* Importer::method_in(const il::Instruction& instruction) const {
+    const MethodDesc* method = body_.method(instruction.token());
+    if (method->is_generic_definition()) invalid_il(method->full_name() + " lacks its type arguments");
+    check_closed(method->owner());
+    llvm::for_each(method->arguments(), check_closed);
+    return method;
+}
+
+const FieldDesc* Importer::field_in(const il::Instruction& instruction) const {
+    const FieldDesc* field = body_.field(instruction.token());
+    check_closed(field->owner());
+    return field;
 }
 
 // Generic code says `(T)(object)value` and `value is T t` where T turns out to be the value's own type.
@@ -413,9 +454,12 @@ Operand Importer::stack_allocate(const Operand& bytes, uint32_t offset) {
 
 Operand Importer::token_handle(uint32_t token) {
     switch (body_.token_kind(token)) {
-    case TokenKind::Type: return type_handle(e_, body_.type(token));
-    case TokenKind::Method: return method_handle(e_, body_.method(token));
-    case TokenKind::Field: return field_handle(e_, body_.field(token));
+    case TokenKind::Type: return type_handle(e_, check_bound(body_.type(token)));
+    case TokenKind::Method:
+        check_bound(body_.method(token)->owner());
+        llvm::for_each(body_.method(token)->arguments(), check_bound);
+        return method_handle(e_, body_.method(token));
+    case TokenKind::Field: check_bound(body_.field(token)->owner()); return field_handle(e_, body_.field(token));
     }
     bug("an unknown kind of token");
 }

@@ -15,6 +15,7 @@ struct Pair {
 Pair balance(Emitter& e, const Operand& left, const Operand& right, bool is_unsigned, bool keep_pointers) {
     const Type left_type = e.type_of(e.scalar(left));
     const Type right_type = e.type_of(e.scalar(right));
+    if (is_float(left_type) != is_float(right_type)) invalid_il("an op is given one floating-point operand of two");
     Type common = left_type;
     if (left_type != right_type || is_gc(left_type)) common = is_float(left_type) ? Type::F64 : Type::I64;
     const auto widen = [&](const Operand& operand, Type type) {

@@ -239,6 +239,8 @@ Operand call_pointer(Emitter& e, const Signature& signature, const Operand& code
 
 Operand construct(Emitter& e, const MethodDesc* constructor, Operands arguments) {
     const TypeDesc* type = constructor->owner();
+    if (constructor->name() != ".ctor")
+        invalid_il("newobj names " + constructor->full_name() + ", which is no constructor");
     if (type->is_array()) return new_array(e, type, arguments);
     if (type->is_string()) return call(e, il::string_factory(constructor), arguments);
     if (type->is_delegate() && arguments.size() == 2) return new_delegate(e, type, arguments[0], arguments[1]);

@@ -76,6 +76,7 @@ private:
     const MethodDesc* method_in(const il::Instruction& instruction) const;
     const FieldDesc* field_in(const il::Instruction& instruction) const;
 
+    void import_jump(const MethodDesc* target);
     void import_box(const TypeDesc* type);
     Operand stack_allocate(const Operand& bytes, uint32_t offset);
     Operand token_handle(uint32_t token);
@@ -394,7 +395,7 @@ void Importer::import_transfer(const il::Instruction& instruction) {
     case Opcode::Jmp:
     case Opcode::Ret:
         if (flow_.is_protected_or_handler()) invalid_il("the method returns from inside a try or a handler");
-        if (instruction.opcode == Opcode::Jmp) push(call(e_, method_in(instruction), frame_.load_arguments(), &frame_));
+        if (instruction.opcode == Opcode::Jmp) import_jump(method_in(instruction));
         return frame_.leave(frame_.has_result() ? pop() : Operand());
     default: {
         const Operands both = pop(2);
@@ -421,6 +422,15 @@ const FieldDesc* Importer::field_in(const il::Instruction& instruction) const {
     const FieldDesc* field = body_.field(instruction.token());
     check_closed(field->owner());
     return field;
+}
+
+void Importer::import_jump(const MethodDesc* target) {
+    const Signature& signature = target->signature();
+    const Operands arguments = frame_.load_arguments();
+    if (arguments.size() != signature.parameters.size() + !target->is_static() ||
+        signature.result->is_void() == frame_.has_result())
+        invalid_il("jmp names a method of another signature");
+    push(call(e_, target, arguments, &frame_));
 }
 
 // Generic code says `(T)(object)value` and `value is T t` where T turns out to be the value's own type.

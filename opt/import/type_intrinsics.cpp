@@ -42,7 +42,7 @@ template <Condition condition> Expansion compare_types(const Site& s) {
         return op == Op::Address || op == Op::TypeObject || op == Op::Const;
     };
     if (llvm::none_of(s.arguments, is_unique)) return std::nullopt;
-    return s.e.compare(condition, s.value(0), s.value(1));
+    return s.e.compare(condition, s.value(0, Type::Ref), s.value(1, Type::Ref));
 }
 
 template <bool (TypeDesc::*test)() const> Expansion ask(const Site& s) {

@@ -31,6 +31,12 @@ test_generic_parameters_that_nothing_declares() {
     is_invalid 'ldc.i4.1 newarr OpenFace dup call void [System.Runtime]System.GC::KeepAlive(object)' "lacks type arguments"
 }
 
+test_operands_that_do_not_fit() {
+    is_invalid 'ldc.r8 1 ldnull ceq' "one floating-point operand"
+    is_invalid 'jmp int32 F<int32>() ldnull' "another signature"
+    is_invalid 'newobj instance string OBJECT::ToString()' "no constructor"
+}
+
 test_arrays_of_what_cannot_be_on_the_heap() {
     is_invalid 'ldc.i4.1 newarr int32&' "no array of"
     is_invalid 'ldc.i4.1 newarr typedref' "no array of"

@@ -6,7 +6,7 @@ test_only_constructors_that_could_be_noticed_are_left_to_run_time() {
     "$aotc" build "$(il_of "$program.cs")" -o out --dump '*::.cctor()' >listing
     same "$(grep -B1 'left to run time' listing | sed -n 's/^; \([A-Za-z]*\)::.*/\1/p' | xargs)" \
         "Catches Divides Finalizes Hashes Long ReadsElement ReadsField ReadsVariable WritesOther"
-    said=$(llvm-nm-19 out)
+    exits 0 llvm-nm-19 out
     says frozen:Node 'frozen:System.Func<System.Int32,System.Int32>'
     lacks frozen:Cell init_flag:Frozen
 }

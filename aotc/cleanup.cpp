@@ -65,8 +65,12 @@ void on_interrupt(int signal) {
     std::raise(signal);
 }
 
+// The report allocates, so it would wait for ever if the crash was inside the allocator.
 void on_crash(int signal) {
+    constexpr unsigned kSecondsToReport = 20;
     clean_up();
+    std::signal(SIGALRM, [](int) { _exit(int(ExitStatus::Bug)); });
+    alarm(kSecondsToReport);
     llvm::errs() << "internal error: aotc crashed: " << strsignal(signal) << describe_step() << '\n' << kBugAdvice;
     llvm::sys::PrintStackTrace(llvm::errs(), /*Depth=*/40);
     _exit(int(ExitStatus::Bug));

@@ -3,12 +3,13 @@
 
 # A limit on the size of files stands in for a full disk: writes fail in the same way, with another cause.
 test_full_disk() {
-    local kilobytes
+    local kilobytes few=16
+    [[ ${AOTC:-} != */thread/* ]] || few=600 # the thread sanitizer writes a file of 512 KiB as it starts
     echo earlier >earlier
     builds app.dll -o whole.o -O0 --kind object
     # First the object does not fit, and then the executable, which a large native object makes larger.
     printf '.section .rodata.large,"aR"\n.fill 20000000, 1, 1\n' | clang-19 -x assembler -c - -o large.o
-    for kilobytes in 16 $(($(stat -c %s whole.o) / 1024 + 1)); do
+    for kilobytes in $few $(($(stat -c %s whole.o) / 1024 + 1)); do
         exits 1 bash -c "trap '' XFSZ && ulimit -f $kilobytes && exec \"\$@\"" - \
             "$aotc" build app.dll -o earlier -O0 --native-library large.o
         says "error: " "File too large"
@@ -27,6 +28,7 @@ test_two_builds_of_one_output() {
 test_crash_is_reported_as_a_bug() {
     touch app.csproj
     mock_dotnet "echo \$\$ >'$PWD/pid' && exec sleep 60"
+    export TSAN_OPTIONS=report_signal_unsafe=0 # the report is known to allocate
     PATH=$PWD/bin:$PATH "$aotc" build app.csproj -o out 2>errors &
     await pid $!
     kill -SEGV $!

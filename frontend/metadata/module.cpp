@@ -5,10 +5,20 @@
 
 namespace aotc::metadata {
 
-Module::Module(std::string file) : PeFile(std::move(file)), Streams(metadata_bytes(), path()) {}
+Module::Module(std::string file) : PeFile(std::move(file)), Streams(metadata_bytes(), path()) { check_member_lists(); }
 
 Module::Module(std::unique_ptr<llvm::MemoryBuffer> contents)
-    : PeFile(std::move(contents)), Streams(metadata_bytes(), path()) {}
+    : PeFile(std::move(contents)), Streams(metadata_bytes(), path()) {
+    check_member_lists();
+}
+
+// If one list ran backwards, its neighbours would overlap, and a member have two owners.
+void Module::check_member_lists() const {
+    for (uint32_t row : rows(Table::TypeDef)) {
+        fields_of(row);
+        methods_of(row);
+    }
+}
 
 AssemblyName Module::read_identity() const {
     if (row_count(Table::Assembly) == 0) fail("a module without an assembly manifest is not supported");

@@ -79,6 +79,7 @@ public:
     uint32_t find_attribute(Token parent, std::string_view name_space, std::string_view name) const; // a row, or 0
 
 private:
+    void check_member_lists() const;
     AssemblyName read_identity() const;
     AssemblyName assembly_name(Table, uint32_t row, unsigned version_column) const;
     RowRange mapped_list(Table map, uint32_t type_row, Table members) const;

@@ -76,8 +76,9 @@ private:
     [[noreturn]] void damaged() const { description_.fail("is damaged"); }
 
     uint64_t number(uint64_t most = UINT64_MAX) {
+        constexpr size_t kLongest = 10; // LLVM would go on, and shift by more than 63 bits
         metadata::BlobReader ahead = description_;
-        const metadata::Bytes rest = ahead.bytes(ahead.remaining());
+        const metadata::Bytes rest = ahead.bytes(std::min<size_t>(ahead.remaining(), kLongest));
         unsigned size = 0;
         const char* error = nullptr;
         const uint64_t value = llvm::decodeULEB128(rest.data(), &size, rest.data() + rest.size(), &error);

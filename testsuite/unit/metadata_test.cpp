@@ -5,6 +5,7 @@
 #include "testsuite/unit/whole_reading.h"
 
 #include <doctest/doctest.h>
+#include <llvm/Support/Endian.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -91,6 +92,20 @@ TEST_CASE("a file that is no assembly is named, with the cause") {
     bool is_64_bit = good[optional_header + 1] == 2;
     std::fill_n(&good[optional_header + (is_64_bit ? 224 : 208)], 8, 0); // the CLI header's directory
     CHECK_THROWS_WITH(open_bytes(good), doctest::Contains("native PE file"));
+}
+
+TEST_CASE("types whose lists of methods overlap are refused") {
+    using llvm::support::endian::write16le;
+    std::string bytes = contents_of(small_assembly_path());
+    const metadata::Module module(small_assembly_path());
+    const uint32_t last = module.row_count(metadata::Table::TypeDef);
+    std::string row(10, 0); // without its flags; every index has two bytes
+    for (size_t column = 1; column <= 5; ++column)
+        write16le(&row[2 * column - 2], module.cell(metadata::Table::TypeDef, last, column));
+    const size_t at = bytes.find(row);
+    REQUIRE(at != std::string::npos);
+    write16le(&bytes[at + 8], 1);
+    CHECK_THROWS_WITH(open_bytes(bytes), doctest::Contains("a damaged list of members"));
 }
 
 TEST_CASE("damaged metadata gives input errors only") {

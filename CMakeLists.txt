@@ -61,9 +61,11 @@ set_source_files_properties(testsuite/unit/ir_test.cpp PROPERTIES
 
 add_executable(fuzz_readers EXCLUDE_FROM_ALL testsuite/readers/fuzz_readers.cpp testsuite/unit/whole_reading.cpp)
 target_link_libraries(fuzz_readers PRIVATE aotc_opt -fsanitize=fuzzer)
+add_executable(damage_il testsuite/readers/damage_il.cpp)
+target_link_libraries(damage_il PRIVATE aotc_opt)
 
 target_precompile_headers(aotc_frontend PRIVATE frontend/precompiled.h)
-foreach(target aotc_opt aotc_backend aotc_link aotc unit_tests)
+foreach(target aotc_opt aotc_backend aotc_link aotc unit_tests damage_il)
     target_precompile_headers(${target} REUSE_FROM aotc_frontend)
 endforeach()
 

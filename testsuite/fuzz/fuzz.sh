@@ -38,10 +38,13 @@ outcomes() {
     done
 }
 
+# Compiles program.cs, and sets `assembly`.
+compile_program() { assembly=$(il_of program.cs "$fuzz/harness.cs" -debug- -nullable:annotations -keepalive:180); }
+
 # ask_jit INPUT: compiles program.cs, sets `assembly`, and writes the JIT's outcomes to `expected`.
 ask_jit() {
     local kept
-    assembly=$(il_of program.cs "$fuzz/harness.cs" -debug- -nullable:annotations -keepalive:180)
+    compile_program
     kept=${assembly%.dll}.$1.expected
     [[ -f $kept ]] || { outcomes "$1" "${jit[@]}" "$assembly" >expected && cp expected "$kept.$$" && mv "$kept.$$" "$kept"; }
     cp "$kept" expected
@@ -67,4 +70,15 @@ compare() {
     differences | head -20 | cut -c1-200
     echo "To shrink it: CLASSES=$classes testsuite/fuzz/reduce $1 $2"
     return 1
+}
+
+# build_damaged ASSEMBLY SEED MODE: builds all of a copy with damaged IL, and writes the number of its damaged methods to
+# `damaged`. Returns aotc's status.
+build_damaged() {
+    local target options copy=${1##*/}
+    cp "$1" .
+    "${DAMAGE_IL:-$root/build/bin/damage_il}" "$copy" "$2" >damaged || return 3
+    SEED=$2 choose_options "$3"
+    options+=(--root-assembly "${copy%.dll}")
+    build_program "$copy"
 }

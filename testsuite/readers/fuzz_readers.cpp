@@ -1,19 +1,15 @@
 // libFuzzer's target for the files that aotc reads. READER names the format, and PROGRAM the assembly that the seeds
-// are of. An InputError is a right answer to any input; every other exception, like a sanitizer's report, ends the run.
+// are of. Any exception but an InputError, like a sanitizer's report, ends the run.
 #include "frontend/il/body.h"
 #include "frontend/profile/aprof.h"
 #include "frontend/profile/matcher.h"
 #include "frontend/profile/report.h"
-#include "frontend/runtime/runtime.h"
-#include "opt/import/import.h"
-#include "opt/options.h"
-#include "opt/pipeline.h"
+#include "testsuite/readers/importing.h"
 #include "testsuite/unit/pack.h"
 #include "testsuite/unit/whole_reading.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/Endian.h>
-#include <llvm/Support/Memory.h>
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Support/xxhash.h>
 
@@ -22,13 +18,6 @@
 
 namespace aotc::testing {
 namespace {
-
-void allow_refusal(llvm::function_ref<void()> read) {
-    try {
-        read();
-    } catch (const InputError&) { // NOLINT(bugprone-empty-catch)
-    }
-}
 
 std::string saved(const std::string& name, const std::string& bytes) {
     std::ofstream(name, std::ios::binary) << bytes;
@@ -46,27 +35,11 @@ Runtime& seed_program() {
     return runtime;
 }
 
-void for_each_plain_method(const Assembly* assembly, llvm::function_ref<void(const MethodDesc*)> visit) {
-    for (const TypeDesc* type : assembly->types())
-        for (const MethodDesc* method : type->methods())
-            allow_refusal([&] {
-                if (method->has_il() && !method->is_generic() && !type->is_generic_definition()) visit(method);
-            });
-}
-
 // Metadata, signatures and attributes.
 void read_metadata(const std::string& bytes) {
     TypeSystem types(saved("input.dll", bytes), references());
     for (const TypeDesc* type : types.entry_assembly()->types()) allow_refusal([&] { load_completely(type); });
     decode_attributes(types.entry_assembly());
-}
-
-// Whatever the importer accepts must be sound IR.
-void import_and_verify(Runtime& runtime, const MethodDesc* method) {
-    static const CodeOptions kOptions{.verify = true};
-    static const Pipeline kPipeline(kOptions);
-    Function function = import_method(runtime, method);
-    kPipeline.clean_up(function);
 }
 
 void read_assembly(const std::string& bytes) {
@@ -80,7 +53,6 @@ void read_assembly(const std::string& bytes) {
 // and lists changes to its body, which are made in memory: two bytes for a place, and one for what comes to lie there.
 void read_il(const std::string& bytes) {
     using llvm::support::endian::read16le;
-    using llvm::sys::Memory;
     constexpr size_t kChangeSize = 3, kHeaderAndClauses = 64;
     static const std::vector<const MethodDesc*> kMethods = [] {
         std::vector<const MethodDesc*> methods;
@@ -91,11 +63,9 @@ void read_il(const std::string& bytes) {
     if (bytes.size() < sizeof(uint16_t)) return;
     const MethodDesc* method = kMethods[read16le(bytes.data()) % kMethods.size()];
     const metadata::Bytes mapped = method->assembly()->module().at_rva(method->rva());
-    const std::span body(const_cast<uint8_t*>(mapped.data()), il::code_size(method) + kHeaderAndClauses);
+    const std::span body = made_writable({mapped.data(), il::code_size(method) + kHeaderAndClauses});
     const std::vector<uint8_t> original(body.begin(), body.end());
     const auto restore = llvm::make_scope_exit([&] { std::ranges::copy(original, body.begin()); });
-    require(!Memory::protectMappedMemory({body.data(), body.size()}, Memory::MF_READ | Memory::MF_WRITE),
-            "the body cannot be changed");
     for (size_t at = sizeof(uint16_t); at + kChangeSize <= bytes.size(); at += kChangeSize)
         body[read16le(&bytes[at]) % body.size()] = bytes[at + 2];
     import_and_verify(seed_program(), method);

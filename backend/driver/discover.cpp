@@ -28,6 +28,13 @@ std::string locate(const MethodDesc* method) {
     return llvm::formatv("{0}: {1}", llvm::sys::path::filename(method->assembly()->path()), method->full_name());
 }
 
+// A reader's message begins with the file, and may name the method too. Neither is said twice.
+std::string with_location(const MethodDesc* method, const std::string& message) {
+    llvm::StringRef cause = message;
+    const bool names_file = method->assembly() && cause.consume_front(method->assembly()->path() + ": ");
+    return names_file && cause.contains(method->full_name()) ? message : locate(method) + ": " + cause.str();
+}
+
 class Discovery {
 public:
     explicit Discovery(Compilation& compilation) : compilation_(compilation), runtime_(compilation.runtime) {}
@@ -148,7 +155,7 @@ private:
         std::string text;
         for (const Problem& error : llvm::ArrayRef(errors_).take_front(kMostErrors)) {
             if (!text.empty()) text += "\nerror: ";
-            text += error.method ? locate(error.method) + ": " + error.message : error.message;
+            text += error.method ? with_location(error.method, error.message) : error.message;
             size_t shown = 0;
             for (const MethodDesc* caller = found.reached_from.lookup(error.method);
                  caller && !(caller->is_synthetic() && !found.reached_from.lookup(caller)) &&

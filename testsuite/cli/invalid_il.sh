@@ -41,3 +41,8 @@ test_arrays_of_what_cannot_be_on_the_heap() {
     is_invalid 'ldc.i4.1 newarr int32&' "no array of"
     is_invalid 'ldc.i4.1 newarr typedref' "no array of"
 }
+
+test_errors_name_the_file_and_the_method_once() {
+    is_invalid '.emitbyte 0xA6 ldnull' "error: excess.dll: the body of <Module>::Main() has an unknown opcode"
+    is_invalid "$(printf '.emitbyte %s ' 0x28 0xFF 0xFF 0 0x0A) ldnull" "error: excess.dll: <Module>::Main(): the token 0x0a00ffff"
+}
